@@ -1,0 +1,176 @@
+/* libmirloom: which miRNAs regulate which genes in a cohort, how strongly, and in which modules.
+ *
+ * The life cycle is: make options, set them, read a study, fit it, read or write the result, free.
+ * The library never prints or exits and keeps no global state. Text is UTF-8. Every free function accepts NULL.
+ *
+ * SPDX-License-Identifier: GPL-3.0-or-later
+ */
+#ifndef MIRLOOM_H
+#define MIRLOOM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MIRLOOM_API __attribute__((visibility("default")))
+#define MIRLOOM_CHECKED __attribute__((warn_unused_result)) MIRLOOM_API
+
+/** The library's version, such as "0.1.0". */
+MIRLOOM_API const char *mirloom_version(void);
+
+/* ---- Errors and progress ---- */
+
+typedef enum {
+    MIRLOOM_OK,
+    MIRLOOM_BAD_INPUT,
+    MIRLOOM_BAD_USAGE,
+    MIRLOOM_WRITE_FAILED,
+    MIRLOOM_NO_MEMORY,
+    MIRLOOM_INTERRUPTED,
+} mirloom_status;
+
+/** Owned by the caller and filled in by a call that fails. */
+typedef struct {
+    mirloom_status status;
+    char file[1024];    /**< Empty where no file is at fault. */
+    size_t line;        /**< From 1; 0 where no line is at fault. */
+    char message[2048]; /**< The cause, then the remedy. */
+} mirloom_error;
+
+/** How a long call reports. The monitor and each callback may be NULL. Callbacks run on the calling thread. */
+typedef struct {
+    /** `fraction` is from 0 to 1, or negative where unknown. Return false to interrupt the call. */
+    bool (*progress)(void *user, const char *stage, double fraction);
+    /** One sentence that the user should read: what was kept, assumed or found. */
+    void (*note)(void *user, const char *text);
+    void *user;
+} mirloom_monitor;
+
+/* ---- What the library can do: constant tables that live as long as the program ---- */
+
+typedef enum {
+    MIRLOOM_FLAG,
+    MIRLOOM_INTEGER,
+    MIRLOOM_REAL,
+    MIRLOOM_CHOICE, /**< One of the words in `placeholder`, which '|' separates. */
+    MIRLOOM_TEXT,
+    MIRLOOM_PATH,
+    MIRLOOM_VARIANT, /**< The name of one of the command's variants. */
+} mirloom_option_type;
+
+/** An option. A list of them ends with a NULL name. */
+typedef struct {
+    const char *name;
+    mirloom_option_type type;
+    const char *placeholder; /**< What help shows for the value. */
+    const char *fallback;    /**< The default, or NULL. A number's default may be "auto". */
+    const char *help;
+    double least, most; /**< A number's range. */
+    bool required, repeatable;
+} mirloom_option;
+
+/** Options that help shows together. A list of groups ends with a NULL title. */
+typedef struct {
+    const char *title;
+    const mirloom_option *options;
+} mirloom_option_group;
+
+/** One way to do a command: a method of `run`, or a model of `simulate`. */
+typedef struct {
+    const char *name, *summary, *inputs, *paper;
+    const mirloom_option *options;
+} mirloom_variant;
+
+typedef struct {
+    const char *name, *summary, *example;
+    const char *operand; /**< The option that a command line gives without its name, or NULL. */
+    const mirloom_option_group *groups;
+    const mirloom_variant *const *variants; /**< Ends with NULL; the first is the default. May be NULL. */
+} mirloom_command;
+
+/** The commands, ending with a NULL name. */
+MIRLOOM_API const mirloom_command *mirloom_commands(void);
+
+/** The command of that name, or NULL. */
+MIRLOOM_API const mirloom_command *mirloom_command_find(const char *name);
+
+/* ---- Options ---- */
+
+typedef struct mirloom_options mirloom_options;
+
+/** A command's options, all at their defaults. The caller frees them. */
+MIRLOOM_API mirloom_options *mirloom_options_new(const mirloom_command *command);
+MIRLOOM_API void mirloom_options_free(mirloom_options *options);
+
+/** Sets an option, or adds to a repeatable one, copying both strings. A flag takes "true" or "false".
+ * The call that uses the options checks them. */
+MIRLOOM_API void mirloom_options_set(mirloom_options *options, const char *name, const char *value);
+
+/** Checks the options, and that any `output` may be written. Call it to fail before a long computation. */
+MIRLOOM_CHECKED mirloom_status mirloom_options_check(const mirloom_options *options, mirloom_error *error);
+
+/* ---- Tables ---- */
+
+typedef struct mirloom_table mirloom_table;
+
+MIRLOOM_API size_t mirloom_table_rows(const mirloom_table *table);
+MIRLOOM_API size_t mirloom_table_columns(const mirloom_table *table);
+MIRLOOM_API const char *mirloom_table_column_name(const mirloom_table *table, size_t column);
+
+/** A numeric column, with NaN where there is no value; NULL for a text column. It lasts as long as the table. */
+MIRLOOM_API const double *mirloom_table_numbers(const mirloom_table *table, size_t column);
+
+/** A text column, with NULL where there is no value; NULL for a numeric column. It lasts as long as the table. */
+MIRLOOM_API const char *const *mirloom_table_texts(const mirloom_table *table, size_t column);
+
+/** Frees a table that the caller owns. */
+MIRLOOM_API void mirloom_table_free(mirloom_table *table);
+
+/* ---- Studies and results ---- */
+
+typedef struct mirloom_study mirloom_study;
+typedef struct mirloom_result mirloom_result;
+
+/** Reads, matches and transforms the inputs that options of `run` or `prepare` name. The caller frees the study. */
+MIRLOOM_CHECKED mirloom_status mirloom_study_read(const mirloom_options *options, const mirloom_monitor *monitor,
+                                                  mirloom_study **study, mirloom_error *error);
+MIRLOOM_API void mirloom_study_free(mirloom_study *study);
+
+/** Writes the study as plain tables to the `output` of options of `prepare`, whole or not at all. */
+MIRLOOM_CHECKED mirloom_status mirloom_study_write(const mirloom_study *study, const mirloom_options *options,
+                                                   const mirloom_monitor *monitor, mirloom_error *error);
+
+/** Fits the method that options of `run` name. The caller frees the result, before the study that it borrows. */
+MIRLOOM_CHECKED mirloom_status mirloom_fit(const mirloom_study *study, const mirloom_options *options,
+                                           const mirloom_monitor *monitor, mirloom_result **result,
+                                           mirloom_error *error);
+MIRLOOM_API void mirloom_result_free(mirloom_result *result);
+
+/** False where the method stopped at its iteration limit, which is no failure. */
+MIRLOOM_API bool mirloom_result_converged(const mirloom_result *result);
+
+/** The table that the result folder holds as NAME.tsv, such as "edges", or NULL. It lasts as long as the result. */
+MIRLOOM_API const mirloom_table *mirloom_result_table(const mirloom_result *result, const char *name);
+
+/** Writes the result folder to the options' `output`, whole or not at all. */
+MIRLOOM_CHECKED mirloom_status mirloom_result_write(const mirloom_result *result, const mirloom_options *options,
+                                                    const mirloom_monitor *monitor, mirloom_error *error);
+
+/* ---- Other commands ---- */
+
+/** Writes a study with a known answer, as options of `simulate` describe it. */
+MIRLOOM_CHECKED mirloom_status mirloom_simulate(const mirloom_options *options, const mirloom_monitor *monitor,
+                                                mirloom_error *error);
+
+/** Scores a result folder, as options of `evaluate` ask. The caller frees the table (`metric`, `value`). */
+MIRLOOM_CHECKED mirloom_status mirloom_evaluate(const mirloom_options *options, const mirloom_monitor *monitor,
+                                                mirloom_table **metrics, mirloom_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,54 @@
+/* One call into the library: its threads, its progress, its notes and its error.
+ *
+ * Internal functions that can fail take a job, return false or NULL, and leave the cause in job->error.
+ */
+#pragma once
+
+#include <jansson.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#define ml_thread() ((size_t)omp_get_thread_num())
+#else
+#define ml_thread() ((size_t)0)
+#endif
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+typedef struct {
+    mirloom_monitor monitor;
+    mirloom_error *error;
+    int threads, host_blas_threads;
+    uint64_t seed;
+    json_t *notes;  /* every note so far, for run.json */
+    json_t *inputs; /* each file read so far, with its checksum */
+    const char *stage;
+    size_t total, done;
+    gint64 reported_at;
+    int interrupted;
+} ml_job;
+
+/* `threads` 0 means every core that the process may use. Holds BLAS to one thread until the job is cleared. */
+ml_job ml_job_start(const mirloom_monitor *monitor, mirloom_error *error, int threads, uint64_t seed);
+void ml_job_clear(ml_job *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_job, ml_job_clear)
+
+/* Starts a stage of `total` steps, 0 where their number is unknown. */
+void ml_job_stage(ml_job *job, const char *stage, size_t total);
+
+/* Counts steps, from any thread. False once the user has interrupted: loops then skip their remaining work. */
+bool ml_job_advance(ml_job *job, size_t steps);
+
+/* False if the job has failed or was interrupted. Call it after a loop or a run of allocations. */
+bool ml_job_ok(ml_job *job);
+
+void ml_job_note(ml_job *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Memory whose size depends on the study: aligned for vectors, freed with g_free. On failure NULL, and the job fails.
+ */
+void *ml_job_allocate(ml_job *job, size_t count, size_t size, bool zeroed);
+#define ml_new(job, type, count) ((type *)ml_job_allocate(job, count, sizeof(type), false))
+#define ml_new0(job, type, count) ((type *)ml_job_allocate(job, count, sizeof(type), true))

@@ -1,0 +1,33 @@
+/* Dense single-precision matrices, stored by rows, and their products. */
+#pragma once
+
+#include "base/job.h"
+
+typedef struct {
+    size_t rows, columns;
+    float *values;
+} ml_matrix;
+
+/* The values are not initialised. */
+bool ml_matrix_init(ml_job *job, ml_matrix *matrix, size_t rows, size_t columns);
+void ml_matrix_clear(ml_matrix *matrix);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_matrix, ml_matrix_clear)
+
+static inline float *ml_row(const ml_matrix *matrix, size_t row)
+{
+    return matrix->values + row * matrix->columns;
+}
+
+/* A view of at most `count` rows, from `first`. */
+static inline ml_matrix ml_matrix_rows(const ml_matrix *matrix, size_t first, size_t count)
+{
+    return (ml_matrix){MIN(count, matrix->rows - first), matrix->columns, ml_row(matrix, first)};
+}
+
+float ml_dot(const float *a, const float *b, size_t count);
+
+/* product = a b', on this thread: the dot product of each row of a with each row of b. */
+void ml_matrix_cross(const ml_matrix *a, const ml_matrix *b, float *product);
+
+/* A new rows x rows array of a a', in double precision and on all threads. NULL if the job fails. */
+double *ml_matrix_gram(ml_job *job, const ml_matrix *a);

@@ -1,0 +1,260 @@
+#include "base/options.h"
+
+#include <math.h>
+
+#include "base/numbers.h"
+
+struct mirloom_options {
+    const mirloom_command *command;
+    GHashTable *values; /* name to a GPtrArray of strings */
+    GPtrArray *none;
+};
+
+mirloom_options *mirloom_options_new(const mirloom_command *command)
+{
+    mirloom_options *options = g_new(mirloom_options, 1);
+    options->command = command;
+    options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    options->none = g_ptr_array_new();
+    return options;
+}
+
+void mirloom_options_free(mirloom_options *options)
+{
+    if (options) {
+        g_hash_table_unref(options->values);
+        g_ptr_array_unref(options->none);
+        g_free(options);
+    }
+}
+
+void mirloom_options_set(mirloom_options *options, const char *name, const char *value)
+{
+    GPtrArray *values = g_hash_table_lookup(options->values, name);
+    if (!values) {
+        values = g_ptr_array_new_with_free_func(g_free);
+        g_hash_table_insert(options->values, g_strdup(name), values);
+    }
+    g_ptr_array_add(values, g_strdup(value));
+}
+
+const mirloom_command *ml_options_command(const mirloom_options *options)
+{
+    return options->command;
+}
+
+const GPtrArray *ml_option_list(const mirloom_options *options, const char *name)
+{
+    const GPtrArray *values = g_hash_table_lookup(options->values, name);
+    return values ? values : options->none;
+}
+
+static const char *last_given(const mirloom_options *options, const char *name)
+{
+    const GPtrArray *values = ml_option_list(options, name);
+    return values->len ? values->pdata[values->len - 1] : NULL;
+}
+
+static const mirloom_option *variant_option(const mirloom_command *command)
+{
+    for (const mirloom_option_group *group = command->groups; group->title; group++) {
+        for (const mirloom_option *option = group->options; option->name; option++) {
+            if (option->type == MIRLOOM_VARIANT) {
+                return option;
+            }
+        }
+    }
+    return NULL;
+}
+
+const mirloom_variant *ml_options_variant(const mirloom_options *options)
+{
+    const mirloom_option *selector = variant_option(options->command);
+    if (!selector) {
+        return NULL;
+    }
+    const char *name = last_given(options, selector->name);
+    const mirloom_variant *const *variant = options->command->variants;
+    while (name && *variant && g_ascii_strcasecmp((*variant)->name, name) != 0) {
+        variant++;
+    }
+    return *variant;
+}
+
+/* The command's own options, then the chosen variant's. */
+static GPtrArray *applicable(const mirloom_options *options)
+{
+    GPtrArray *list = g_ptr_array_new();
+    for (const mirloom_option_group *group = options->command->groups; group->title; group++) {
+        for (const mirloom_option *option = group->options; option->name; option++) {
+            g_ptr_array_add(list, (gpointer)option);
+        }
+    }
+    const mirloom_variant *variant = ml_options_variant(options);
+    for (const mirloom_option *option = variant ? variant->options : NULL; option && option->name; option++) {
+        g_ptr_array_add(list, (gpointer)option);
+    }
+    return list;
+}
+
+static gboolean is_named(gconstpointer option, gconstpointer name)
+{
+    return g_str_equal(((const mirloom_option *)option)->name, name);
+}
+
+static const mirloom_option *declaration(const mirloom_options *options, const char *name)
+{
+    g_autoptr(GPtrArray) list = applicable(options);
+    guint at = 0;
+    return g_ptr_array_find_with_equal_func(list, name, is_named, &at) ? list->pdata[at] : NULL;
+}
+
+const char *ml_option_text(const mirloom_options *options, const char *name)
+{
+    const mirloom_option *option = declaration(options, name);
+    if (!option) {
+        return NULL;
+    }
+    if (option->type == MIRLOOM_VARIANT) {
+        return ml_options_variant(options)->name;
+    }
+    const char *given = last_given(options, name);
+    return given ? given : option->fallback;
+}
+
+bool ml_option_is(const mirloom_options *options, const char *name, const char *value)
+{
+    return g_strcmp0(ml_option_text(options, name), value) == 0;
+}
+
+bool ml_option_flag(const mirloom_options *options, const char *name)
+{
+    return ml_option_is(options, name, "true");
+}
+
+double ml_option_real(const mirloom_options *options, const char *name)
+{
+    const char *text = ml_option_text(options, name);
+    double value = NAN;
+    return text && ml_number_parse(text, '.', &value) ? value : NAN;
+}
+
+size_t ml_option_count(const mirloom_options *options, const char *name)
+{
+    const double value = ml_option_real(options, name);
+    return isnan(value) ? 0 : (size_t)value;
+}
+
+static bool validate_value(const mirloom_option *option, const char *text, mirloom_error *error)
+{
+    if (option->type == MIRLOOM_FLAG || option->type == MIRLOOM_CHOICE) {
+        const char *choices = option->type == MIRLOOM_FLAG ? "true|false" : option->placeholder;
+        g_auto(GStrv) words = g_strsplit(choices, "|", -1);
+        return g_strv_contains((const char *const *)words, text) ||
+               ml_bad_usage(error, "--%s cannot be '%s'. Choose one of %s.", option->name, text, choices);
+    }
+    if ((option->type == MIRLOOM_INTEGER || option->type == MIRLOOM_REAL) && g_strcmp0(text, option->fallback) != 0) {
+        const bool whole = option->type == MIRLOOM_INTEGER;
+        double value = NAN;
+        const bool valid = ml_number_parse(text, '.', &value) && value >= option->least && value <= option->most &&
+                           (!whole || value == floor(value));
+        return valid || ml_bad_usage(error, "--%s cannot be '%s'. Give a %snumber from %.10g to %.10g.", option->name,
+                                     text, whole ? "whole " : "", option->least, option->most);
+    }
+    return *text || ml_bad_usage(error, "--%s is empty. Give it a value.", option->name);
+}
+
+static bool validate_option(const mirloom_options *options, const mirloom_option *option, mirloom_error *error)
+{
+    const GPtrArray *values = ml_option_list(options, option->name);
+    if (option->type == MIRLOOM_PATH && !option->repeatable && values->len > 1) {
+        return ml_bad_usage(error, "--%s is given %u times. Give it once.", option->name, values->len);
+    }
+    for (guint n = 0; n < values->len; n++) {
+        if (!validate_value(option, values->pdata[n], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool reject_variant(const mirloom_options *options, const mirloom_option *selector, mirloom_error *error)
+{
+    g_autoptr(GString) names = g_string_new("");
+    for (const mirloom_variant *const *variant = options->command->variants; *variant; variant++) {
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*variant)->name);
+    }
+    return ml_bad_usage(error, "There is no %s '%s'. Choose one of %s.", selector->name,
+                        last_given(options, selector->name), names->str);
+}
+
+bool ml_options_validate(const mirloom_options *options, mirloom_error *error)
+{
+    const mirloom_option *selector = variant_option(options->command);
+    const mirloom_variant *variant = ml_options_variant(options);
+    if (selector && !variant) {
+        return reject_variant(options, selector, error);
+    }
+    GHashTableIter given;
+    gpointer name = NULL;
+    g_hash_table_iter_init(&given, options->values);
+    while (g_hash_table_iter_next(&given, &name, NULL)) {
+        if (!declaration(options, name)) {
+            return ml_bad_usage(error, "--%s is not an option of %s. See 'mirloom %s --help'.", (const char *)name,
+                                variant ? variant->name : options->command->name, options->command->name);
+        }
+    }
+    g_autoptr(GPtrArray) list = applicable(options);
+    for (guint n = 0; n < list->len; n++) {
+        if (!validate_option(options, list->pdata[n], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool ml_options_require(const mirloom_options *options, mirloom_error *error)
+{
+    g_autoptr(GPtrArray) list = applicable(options);
+    for (guint n = 0; n < list->len; n++) {
+        const mirloom_option *option = list->pdata[n];
+        const bool operand = g_strcmp0(option->name, options->command->operand) == 0;
+        if (option->required && !last_given(options, option->name)) {
+            return ml_bad_usage(error, "%s%s is missing. For example: %s", operand ? "" : "--",
+                                operand ? option->placeholder : option->name, options->command->example);
+        }
+    }
+    return true;
+}
+
+static json_t *value_json(const mirloom_option *option, const char *text)
+{
+    double number = NAN;
+    if (option->type == MIRLOOM_FLAG) {
+        return json_boolean(g_strcmp0(text, "true") == 0);
+    }
+    if (!text) {
+        return json_null();
+    }
+    if ((option->type == MIRLOOM_INTEGER || option->type == MIRLOOM_REAL) && ml_number_parse(text, '.', &number)) {
+        return option->type == MIRLOOM_INTEGER ? json_integer((json_int_t)number) : json_real(number);
+    }
+    g_autofree char *printable = ml_printable(text);
+    return json_string(printable);
+}
+
+json_t *ml_options_json(const mirloom_options *options)
+{
+    json_t *object = json_object();
+    g_autoptr(GPtrArray) list = applicable(options);
+    for (guint n = 0; n < list->len; n++) {
+        const mirloom_option *option = list->pdata[n];
+        json_t *value = option->repeatable ? json_array() : value_json(option, ml_option_text(options, option->name));
+        const GPtrArray *given = ml_option_list(options, option->name);
+        for (guint v = 0; option->repeatable && v < given->len; v++) {
+            json_array_append_new(value, value_json(option, given->pdata[v]));
+        }
+        json_object_set_new(object, option->name, value);
+    }
+    return object;
+}

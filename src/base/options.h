@@ -1,0 +1,33 @@
+/* The values that a user gave for a command's options, checked against the tables that declare them. */
+#pragma once
+
+#include "base/job.h"
+
+/* Checks names, types and ranges. The functions below assume that this has passed. */
+bool ml_options_validate(const mirloom_options *options, mirloom_error *error);
+
+/* Checks that the required options are there, which only a whole command needs. */
+bool ml_options_require(const mirloom_options *options, mirloom_error *error);
+
+const mirloom_command *ml_options_command(const mirloom_options *options);
+
+/* The chosen variant, or NULL where the command has none. */
+const mirloom_variant *ml_options_variant(const mirloom_options *options);
+
+/* The value given or the default; NULL where there is neither. */
+const char *ml_option_text(const mirloom_options *options, const char *name);
+
+/* Every value of a repeatable option, in the order given. */
+const GPtrArray *ml_option_list(const mirloom_options *options, const char *name);
+
+bool ml_option_is(const mirloom_options *options, const char *name, const char *value);
+bool ml_option_flag(const mirloom_options *options, const char *name);
+
+/* NaN where the option is "auto" or has no value. */
+double ml_option_real(const mirloom_options *options, const char *name);
+
+/* 0 where the option is "auto" or has no value. */
+size_t ml_option_count(const mirloom_options *options, const char *name);
+
+/* Every option that applies, with its value, as a new JSON object. */
+json_t *ml_options_json(const mirloom_options *options);

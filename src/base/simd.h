@@ -1,0 +1,21 @@
+/* ML_VECTORISED compiles a function for AVX-512, AVX2 and the baseline, and picks one when the program loads. */
+#pragma once
+
+#ifdef ML_HAVE_TARGET_CLONES
+#define ML_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define ML_VECTORISED
+#endif
+
+/* For helpers of a vectorised function, which must be compiled again inside each of its clones. */
+#define ML_INLINE static inline __attribute__((always_inline))
+
+enum { ML_LANES = 16 }; /* floats in the widest vector */
+
+#ifdef ML_HAVE_LIBMVEC
+/* glibc has vector forms of these, but declares them only under -ffast-math. */
+#pragma omp declare simd notinbranch
+float expf(float);
+#pragma omp declare simd notinbranch
+float logf(float);
+#endif

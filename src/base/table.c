@@ -1,0 +1,123 @@
+#include "base/table.h"
+
+#include <stdarg.h>
+
+#include "base/sort.h"
+
+enum { FIRST_CAPACITY = 16, STRING_BLOCK = 4096 };
+
+mirloom_table *ml_table_new(const char *name, const char *header)
+{
+    g_auto(GStrv) names = g_strsplit(header, " ", -1);
+    mirloom_table *table = g_new0(mirloom_table, 1);
+    table->name = g_strdup(name);
+    table->capacity = FIRST_CAPACITY;
+    table->column_count = g_strv_length(names);
+    table->columns = g_new0(ml_column, table->column_count);
+    table->strings = g_string_chunk_new(STRING_BLOCK);
+    for (size_t c = 0; c < table->column_count; c++) {
+        const bool text = names[c][0] == '$';
+        table->columns[c] = (ml_column){g_strdup(names[c] + text), text ? NULL : g_new(double, FIRST_CAPACITY),
+                                        text ? g_new(const char *, FIRST_CAPACITY) : NULL};
+    }
+    return table;
+}
+
+void mirloom_table_free(mirloom_table *table)
+{
+    if (!table) {
+        return;
+    }
+    for (size_t c = 0; c < table->column_count; c++) {
+        g_free(table->columns[c].name);
+        g_free(table->columns[c].numbers);
+        g_free(table->columns[c].texts);
+    }
+    g_string_chunk_free(table->strings);
+    g_free(table->columns);
+    g_free(table->name);
+    g_free(table);
+}
+
+void ml_table_add_row(mirloom_table *table, ...)
+{
+    const bool full = table->rows == table->capacity;
+    table->capacity *= full ? 2 : 1;
+    va_list cells;
+    va_start(cells, table);
+    for (ml_column *column = table->columns; column < table->columns + table->column_count; column++) {
+        if (column->texts) {
+            const char *text = va_arg(cells, const char *);
+            column->texts = full ? g_renew(const char *, column->texts, table->capacity) : column->texts;
+            column->texts[table->rows] = text ? g_string_chunk_insert(table->strings, text) : NULL;
+        } else {
+            column->numbers = full ? g_renew(double, column->numbers, table->capacity) : column->numbers;
+            column->numbers[table->rows] = va_arg(cells, double);
+        }
+    }
+    va_end(cells);
+    table->rows++;
+}
+
+bool ml_table_allocate(ml_job *job, mirloom_table *table, size_t rows)
+{
+    for (ml_column *column = table->columns; column < table->columns + table->column_count; column++) {
+        if (column->texts) {
+            g_free(column->texts);
+            column->texts = ml_new(job, const char *, rows);
+        } else {
+            g_free(column->numbers);
+            column->numbers = ml_new(job, double, rows);
+        }
+    }
+    table->rows = rows;
+    table->capacity = MAX(rows, 1);
+    return ml_job_ok(job);
+}
+
+void ml_table_sort(mirloom_table *table)
+{
+    g_autoptr(GPtrArray) keys = g_ptr_array_new_with_free_func(g_free);
+    for (size_t row = 0; row < table->rows; row++) {
+        GString *key = g_string_new("");
+        for (const ml_column *column = table->columns; column < table->columns + table->column_count; column++) {
+            g_string_append_c(g_string_append(key, column->texts && column->texts[row] ? column->texts[row] : ""),
+                              '\t');
+        }
+        g_ptr_array_add(keys, g_string_free(key, FALSE));
+    }
+    g_autofree uint32_t *order = ml_order_names((const char *const *)keys->pdata, keys->len);
+    for (ml_column *column = table->columns; column < table->columns + table->column_count; column++) {
+        const size_t size = column->texts ? sizeof *column->texts : sizeof *column->numbers;
+        char *cells = column->texts ? (char *)column->texts : (char *)column->numbers;
+        g_autofree char *unsorted = g_memdup2(cells, table->rows * size);
+        for (size_t row = 0; row < table->rows; row++) {
+            memcpy(cells + row * size, unsorted + order[row] * size, size);
+        }
+    }
+}
+
+size_t mirloom_table_rows(const mirloom_table *table)
+{
+    return table->rows;
+}
+
+size_t mirloom_table_columns(const mirloom_table *table)
+{
+    return table->column_count;
+}
+
+const char *mirloom_table_column_name(const mirloom_table *table, size_t column)
+{
+    return table->columns[column].name;
+}
+
+const double *mirloom_table_numbers(const mirloom_table *table, size_t column)
+{
+    return table->columns[column].numbers;
+}
+
+const char *const *mirloom_table_texts(const mirloom_table *table, size_t column)
+{
+    return table->columns[column].texts;
+}

@@ -1,0 +1,36 @@
+/* Regression of one response on a few predictors, from their cross products alone. */
+#pragma once
+
+#include "base/job.h"
+
+/* One problem, with room to solve it. Each thread has its own. */
+typedef struct {
+    size_t size;
+    double *gram;         /* size x size: the predictors' products with each other */
+    double *cross;        /* their products with the response */
+    double *penalty;      /* the lasso's weight on each coefficient's magnitude */
+    double *coefficients; /* the start, then the solution */
+    double *pull;         /* cross - gram coefficients, after a solve */
+    double *factor, *step;
+    uint32_t *active;
+} ml_regression;
+
+/* Makes room for up to `capacity` predictors. */
+bool ml_regression_init(ml_job *job, ml_regression *problem, size_t capacity);
+void ml_regression_clear(ml_regression *problem);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_regression, ml_regression_clear)
+
+/* Sets `size` and `gram` from the rows and columns `chosen` of a larger Gram matrix. */
+void ml_regression_gather(ml_regression *problem, const double *gram, size_t stride, const uint32_t *chosen,
+                          size_t size);
+
+/* Minimises b'Gb / 2 - b'c + sum(penalty |b|), until no coefficient's step changes the fit by `tolerance` in length.
+ * False where it stops short of that. */
+bool ml_lasso_solve(ml_regression *problem, double tolerance);
+
+/* How much of the response's sum of squares the coefficients explain, after a solve. */
+double ml_regression_explained(const ml_regression *problem);
+
+/* Each predictor's two-sided p-value in least squares, for predictors and a response of length 1 with `freedom`
+ * degrees of freedom. NaN for a predictor that the others determine, and for all where there are too many. */
+void ml_regression_p_values(ml_regression *problem, size_t freedom, double *p_values);
