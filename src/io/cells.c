@@ -1,0 +1,265 @@
+#include "io/cells.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/numbers.h"
+
+enum { LONGEST_NUMBER = 400, LONGEST_LABEL = 96, MANY_POINTS = 8 };
+
+bool ml_cell_is_missing(const char *cell)
+{
+    static const char *const WORDS[] = {"", "NA", "N/A", "NaN", "null", "none", "#N/A", "<NA>", "-", "--", "."};
+    for (size_t n = 0; n < G_N_ELEMENTS(WORDS); n++) {
+        if (g_ascii_strcasecmp(cell, WORDS[n]) == 0) {
+            return true;
+        }
+    }
+    return g_str_has_prefix(cell, "[Not ") || g_str_equal(cell, "'--"); /* as TCGA's clinical tables have it */
+}
+
+/* The length of a thousands separator at `at`, which three digits follow; else 0. */
+static size_t group_mark(const char *at, char decimal_mark)
+{
+    const char *const marks[] = {decimal_mark == '.' ? "," : ".", "'", " ", "\xc2\xa0", "\xe2\x80\xaf"};
+    for (size_t n = 0; n < G_N_ELEMENTS(marks); n++) {
+        if (g_str_has_prefix(at, marks[n]) && strspn(at + strlen(marks[n]), "0123456789") == 3) {
+            return strlen(marks[n]);
+        }
+    }
+    return 0;
+}
+
+bool ml_cell_number(const char *cell, char decimal_mark, double *value)
+{
+    static const char TYPOGRAPHIC_MINUS[] = "\xe2\x88\x92";
+    if (ml_number_parse(cell, decimal_mark, value)) {
+        return true;
+    }
+    if (ml_cell_is_missing(cell)) {
+        *value = NAN;
+        return true;
+    }
+    if (strlen(cell) >= LONGEST_NUMBER) {
+        return false;
+    }
+    char plain[LONGEST_NUMBER];
+    size_t length = 0;
+    if (*cell == '-' || g_str_has_prefix(cell, TYPOGRAPHIC_MINUS)) {
+        plain[length++] = '-';
+        cell += *cell == '-' ? 1 : strlen(TYPOGRAPHIC_MINUS);
+    }
+    size_t digits = strspn(cell, "0123456789");
+    for (const bool groupable = digits >= 1 && digits <= 3 && *cell != '0';
+         groupable && group_mark(cell + digits, decimal_mark); digits = 3) {
+        memcpy(plain + length, cell, digits);
+        length += digits;
+        cell += digits + group_mark(cell + digits, decimal_mark);
+    }
+    g_strlcpy(plain + length, cell, sizeof plain - length);
+    return ml_number_parse(plain, decimal_mark, value);
+}
+
+bool ml_cell_is_number(const char *cell)
+{
+    double value = NAN;
+    return (ml_cell_number(cell, '.', &value) || ml_cell_number(cell, ',', &value)) && !isnan(value);
+}
+
+bool ml_cell_value(const ml_reader *reader, size_t line, const char *column, const char *cell, char decimal_mark,
+                   float *value, mirloom_error *error)
+{
+    double number = NAN;
+    if (!ml_cell_number(cell, decimal_mark, &number)) {
+        return ml_bad_input(error, reader->path, line, "'%.80s' in column '%.80s' is not a number. %s", cell, column,
+                            ml_cell_is_number(cell)
+                                ? "Its decimal mark is not that of the rest: use one mark, and name it with --decimal."
+                                : "Put a number there, or NA where there is none.");
+    }
+    if (fabs(number) > FLT_MAX) {
+        return ml_bad_input(error, reader->path, line,
+                            "'%.80s' in column '%.80s' is infinite or beyond the limit of 3e38. Put NA there, or "
+                            "rescale the table; take logarithms as log2(x + 1).",
+                            cell, column);
+    }
+    *value = (float)number;
+    return true;
+}
+
+typedef struct {
+    size_t certain[2], doubtful[2]; /* cells that speak for a point, and for a comma */
+    size_t whole;
+    const char *example;
+    size_t example_line;
+} mark_evidence;
+
+static void weigh_cell(mark_evidence *evidence, const char *cell, size_t line)
+{
+    double as_point = NAN;
+    double as_comma = NAN;
+    const bool point = ml_cell_number(cell, '.', &as_point) && !isnan(as_point);
+    const bool comma = ml_cell_number(cell, ',', &as_comma) && !isnan(as_comma);
+    if (point != comma) {
+        evidence->certain[comma]++;
+    } else if (point && as_point != as_comma) {
+        evidence->doubtful[strchr(cell, ',') != NULL]++;
+        evidence->example = cell;
+        evidence->example_line = line;
+    } else if (point) {
+        evidence->whole += as_point != 0;
+    }
+}
+
+bool ml_decimal_mark(const ml_reader *reader, size_t after, const bool *numeric, size_t columns, char *mark,
+                     mirloom_error *error)
+{
+    if (*mark) {
+        return true;
+    }
+    mark_evidence evidence = {0};
+    for (const ml_line *row = reader->head; row < reader->head + reader->head_count; row++) {
+        for (size_t column = 0; row->line > after && !row->comment && column < columns; column++) {
+            if (numeric[column]) {
+                weigh_cell(&evidence, ml_line_cell(row, column), row->line);
+            }
+        }
+    }
+    if (evidence.certain[0] || evidence.certain[1]) {
+        *mark = evidence.certain[1] > evidence.certain[0] ? ',' : '.';
+        return true;
+    }
+    /* Every mark seen has three digits after it. Whole numbers beside them suggest that it groups thousands. */
+    const bool semicolons = reader->separator == ';';
+    const bool doubt = evidence.doubtful[1] ? evidence.whole || !semicolons
+                                            : evidence.whole && evidence.doubtful[0] >= (semicolons ? 1 : MANY_POINTS);
+    *mark = evidence.doubtful[1] || (semicolons && !evidence.doubtful[0]) ? ',' : '.';
+    return !doubt || ml_bad_input(error, reader->path, evidence.example_line,
+                                  "The mark in '%s' may be a decimal mark or a thousands separator. Name the decimal "
+                                  "mark with --decimal point or --decimal comma.",
+                                  evidence.example);
+}
+
+static size_t fold(const char *cell, char *label)
+{
+    size_t length = 0;
+    for (; *cell && length + 1 < LONGEST_LABEL; cell++) {
+        if (g_ascii_isalnum(*cell) || (unsigned char)*cell >= 0x80) {
+            label[length++] = g_ascii_tolower(*cell);
+        }
+    }
+    label[length] = '\0';
+    return length;
+}
+
+static bool label_is(const char *label, size_t length, const char *word, size_t word_length)
+{
+    const bool open_start = word_length && word[0] == '*';
+    const bool open_end = word_length > 1 && word[word_length - 1] == '*';
+    word += open_start;
+    word_length -= (size_t)open_start + open_end;
+    for (size_t at = 0; at + word_length <= length && (at == 0 || open_start); at++) {
+        if ((open_end || at + word_length == length) && memcmp(label + at, word, word_length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool ml_cell_is(const char *cell, const char *words)
+{
+    char label[LONGEST_LABEL];
+    const size_t length = fold(cell, label);
+    for (const char *word = words; word;) {
+        const size_t word_length = strcspn(word, "|");
+        if (label_is(label, length, word, word_length)) {
+            return true;
+        }
+        word = word[word_length] ? word + word_length + 1 : NULL;
+    }
+    return false;
+}
+
+size_t ml_line_find(const ml_line *row, const char *words)
+{
+    g_auto(GStrv) choices = g_strsplit(words ? words : "", "|", -1);
+    for (char **word = choices; *word; word++) {
+        for (size_t column = 0; column < row->count; column++) {
+            if (ml_cell_is(row->cells[column], *word)) {
+                return column;
+            }
+        }
+    }
+    return ML_NO_COLUMN;
+}
+
+const ml_line *ml_header_find(const ml_reader *reader, const char *signature)
+{
+    enum { MOST_ROWS_BELOW_THE_FIRST = 8 };
+    g_auto(GStrv) needed = g_strsplit(signature, " ", -1);
+    const ml_line *wide = ml_first_wide_row(reader);
+    for (const ml_line *row = reader->head; row < reader->head + reader->head_count; row++) {
+        char **words = needed;
+        while (*words && ml_line_find(row, *words) != ML_NO_COLUMN) {
+            words++;
+        }
+        /* A comment that merely lists the columns is no header where a row below it is one. */
+        const bool repeated_below = row->comment && wide && ml_line_find(wide, needed[0]) != ML_NO_COLUMN;
+        if (!*words && !repeated_below) {
+            return row;
+        }
+        if (wide && row - wide >= MOST_ROWS_BELOW_THE_FIRST) {
+            break;
+        }
+    }
+    return NULL;
+}
+
+const ml_line *ml_first_wide_row(const ml_reader *reader)
+{
+    size_t most_filled = 0;
+    for (const ml_line *row = reader->head; row < reader->head + reader->head_count; row++) {
+        most_filled = row->comment || row->count != reader->width ? most_filled : MAX(most_filled, row->filled);
+    }
+    for (const ml_line *row = reader->head; row < reader->head + reader->head_count; row++) {
+        const bool title = row->used == 1 && most_filled > 1;
+        if (!row->comment && !title && (2 * row->filled > most_filled || row->used >= most_filled)) {
+            return row;
+        }
+    }
+    return NULL;
+}
+
+size_t ml_header_shift(const ml_reader *reader, const ml_line *header)
+{
+    size_t longer = 0;
+    size_t others = 0;
+    for (const ml_line *row = header + 1; row < reader->head + reader->head_count; row++) {
+        longer += !row->comment && row->used == header->used + 1;
+        others += !row->comment && row->used != header->used + 1;
+    }
+    return longer > others && *header->cells[0];
+}
+
+bool ml_refuse_width(const ml_reader *reader, size_t line, size_t found, size_t count, mirloom_error *error)
+{
+    if (found > count) {
+        return ml_bad_input(error, reader->path, line,
+                            "The row has more cells than the table's %zu columns. Remove the extra ones, or quote the "
+                            "cell that holds a separator.",
+                            count);
+    }
+    return ml_bad_input(error, reader->path, line,
+                        "The row has %zu of the table's %zu cells. If it is the last, the file is cut short: copy it "
+                        "again. Else complete the row, or start it with '#' to skip it.",
+                        found, count);
+}
+
+bool ml_record_cells(const ml_reader *reader, ml_record *record, const char **cells, size_t count, size_t needed,
+                     mirloom_error *error)
+{
+    const size_t found = ml_record_split(record, cells, count);
+    if (found < (record->unterminated ? count : needed)) {
+        return ml_refuse_width(reader, record->line, found, count, error);
+    }
+    return !ml_record_has_more(record) || ml_refuse_width(reader, record->line, count + 1, count, error);
+}

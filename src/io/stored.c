@@ -1,0 +1,101 @@
+#include "io/stored.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+#include "io/cells.h"
+#include "io/folder.h"
+
+bool ml_stored_open(ml_job *job, ml_stored *stored, const char *path, const char *command)
+{
+    *stored = (ml_stored){path, ml_folder_record(path)};
+    if (g_strcmp0(json_string_value(json_object_get(stored->record, "command")), command) != 0) {
+        return ml_bad_input(job->error, path, 0,
+                            "This is not a folder that 'mirloom %s' wrote: no run.json in it says so. Give the folder "
+                            "that its -o named.",
+                            command);
+    }
+    return json_integer_value(json_object_get(stored->record, "format_version")) <= ML_FORMAT_VERSION ||
+           ml_bad_input(job->error, path, 0, "A later version of mirloom wrote this folder. Upgrade to read it.");
+}
+
+void ml_stored_clear(ml_stored *stored)
+{
+    json_decref(stored->record);
+}
+
+static const json_t *written_size(const ml_stored *stored, const char *name)
+{
+    return json_object_get(json_object_get(stored->record, "files"), name);
+}
+
+bool ml_stored_has(const ml_stored *stored, const char *name)
+{
+    return written_size(stored, name) != NULL;
+}
+
+char *ml_stored_file(ml_job *job, const ml_stored *stored, const char *name)
+{
+    g_autofree char *file = g_build_filename(stored->path, name, NULL);
+    struct stat status;
+    if (!ml_stored_has(stored, name)) {
+        ml_error_set(job->error, MIRLOOM_BAD_INPUT, stored->path, 0,
+                     "The folder was written without %s. Give the result of a run without --no-study.", name);
+        return NULL;
+    }
+    if (stat(file, &status) != 0 || status.st_size != json_integer_value(written_size(stored, name))) {
+        ml_error_set(job->error, MIRLOOM_BAD_INPUT, file, 0,
+                     "The file is missing, cut short or changed since it was written. Copy the folder again, or repeat "
+                     "the run.");
+        return NULL;
+    }
+    return g_steal_pointer(&file);
+}
+
+typedef struct {
+    const ml_reader *reader;
+    char **names;
+    size_t columns[ML_MOST_STORED_COLUMNS];
+    const char **cells;
+    ml_stored_function *take;
+    void *user;
+} scanner;
+
+static bool take_record(void *user, ml_record *record, mirloom_error *error)
+{
+    const scanner *scan = user;
+    const size_t width = scan->reader->head->count;
+    ml_stored_row row = {0};
+    if (!ml_record_cells(scan->reader, record, scan->cells, width, width, error)) {
+        return false;
+    }
+    for (size_t n = 0; scan->names[n]; n++) {
+        row.texts[n] = scan->cells[scan->columns[n]];
+        if (scan->names[n][0] != '$' && !ml_cell_number(row.texts[n], '.', &row.numbers[n])) {
+            return ml_bad_input(error, scan->reader->path, record->line,
+                                "'%.80s' is not a number. Copy the folder again, or repeat the run.", row.texts[n]);
+        }
+    }
+    return scan->take(scan->user, &row);
+}
+
+bool ml_stored_scan(ml_job *job, const ml_stored *stored, const char *table, const char *columns,
+                    ml_stored_function *take, void *user)
+{
+    g_autofree char *name = g_strconcat(table, ".tsv", NULL);
+    g_autofree char *path = ml_stored_file(job, stored, name);
+    g_autoptr(ml_reader) reader = path ? ml_reader_open(job, path) : NULL;
+    if (!reader) {
+        return false;
+    }
+    g_auto(GStrv) names = g_strsplit(columns, " ", ML_MOST_STORED_COLUMNS);
+    g_autofree const char **cells = g_new(const char *, reader->head->count);
+    scanner scan = {reader, names, .cells = cells, .take = take, .user = user};
+    for (size_t n = 0; names[n]; n++) {
+        scan.columns[n] = ml_line_find(reader->head, names[n] + (names[n][0] == '$'));
+        if (scan.columns[n] == ML_NO_COLUMN) {
+            return ml_bad_input(job->error, path, 1, "A column is missing. Copy the folder again, or repeat the run.");
+        }
+    }
+    return ml_reader_scan(job, reader, reader->head->line, ML_IN_ORDER, take_record, &scan);
+}
