@@ -1,0 +1,8 @@
+/* An expression table's rows to an assay: named, sorted, merged, filtered and transformed. */
+#pragma once
+
+#include "study/pairing.h"
+
+/* Fills the study's assay of that kind. `origins` receives a GArray of uint32_t: each feature's row of the table. */
+bool ml_features_build(ml_job *job, const mirloom_options *options, mirloom_study *study, size_t kind,
+                       const ml_expression *table, const GArray *samples, GArray *origins);

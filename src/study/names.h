@@ -1,0 +1,56 @@
+/* Finding a study's rows by the names that a database uses. */
+#pragma once
+
+#include "base/multimap.h"
+#include "io/species.h"
+
+#include "base/job.h"
+
+/* From the surest match to the least sure. */
+typedef enum { ML_SAME_NAME, ML_OTHER_SPELLING, ML_BY_NAME_TABLE, ML_ASSUMED, ML_UNMATCHED } ml_match;
+
+/* Appends the rows that go by `name` to `rows`, a GArray of uint32_t. Safe on any number of threads. */
+typedef ml_match ml_name_finder(const void *index, const char *name, GArray *rows);
+
+/* ---- miRNAs ---- */
+
+typedef struct ml_mirna_index ml_mirna_index;
+
+ml_mirna_index *ml_mirna_index_new(void);
+void ml_mirna_index_free(ml_mirna_index *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ml_mirna_index, ml_mirna_index_free)
+
+/* How many of the first names read as miRNAs', as a share. */
+double ml_mirna_index_share(const ml_mirna_index *index, const char *const *names, size_t count);
+
+/* The species prefix that most of the names have, or NULL. The caller frees it. */
+char *ml_mirna_index_prefix(const ml_mirna_index *index, const char *const *names, size_t count);
+
+/* Sets the prefix that names without one are taken to have. Do this, then read any name files, then add rows. */
+void ml_mirna_index_set_prefix(ml_mirna_index *index, const char *prefix);
+bool ml_mirna_index_read(ml_job *job, ml_mirna_index *index, const char *path, const ml_species *species);
+void ml_mirna_index_add(ml_mirna_index *index, const char *name, size_t row);
+
+bool ml_mirna_index_has_families(const ml_mirna_index *index);
+
+/* The seed of the mature miRNAs that go by this name, or NULL unless there is exactly one. */
+const char *ml_mirna_index_seed(const ml_mirna_index *index, const char *name);
+
+ml_name_finder ml_mirna_index_find;
+
+/* For a column that names seed families. A miRNA's own name counts only where `ml_mirna_index_find` is asked. */
+ml_name_finder ml_mirna_index_find_family;
+
+/* ---- Genes ---- */
+
+typedef struct ml_gene_index ml_gene_index;
+
+ml_gene_index *ml_gene_index_new(void);
+void ml_gene_index_free(ml_gene_index *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ml_gene_index, ml_gene_index_free)
+
+/* Read any name files, then add rows. A row may be added under several names. */
+bool ml_gene_index_read(ml_job *job, ml_gene_index *index, const char *path, const ml_species *species);
+void ml_gene_index_add(ml_gene_index *index, const char *name, size_t row);
+
+ml_name_finder ml_gene_index_find;

@@ -1,0 +1,99 @@
+#include "study/sample_names.h"
+
+#include <stdbool.h>
+
+/* An alignment's path without its folder and the endings that aligners add. */
+static char *without_alignment_path(const char *name)
+{
+    static const char *const ENDINGS[] = {".bam",    ".sam",   ".cram",   ".out",  ".sortedbycoord",
+                                          "aligned", "sorted", "markdup", "dedup", "accepted_hits",
+                                          ".",       "_",      "-",       "/"};
+    char *lower = g_utf8_strdown(name, -1);
+    if (!g_str_has_suffix(lower, ".bam") && !g_str_has_suffix(lower, ".sam") && !g_str_has_suffix(lower, ".cram")) {
+        return lower;
+    }
+    for (size_t n = 0; n < G_N_ELEMENTS(ENDINGS);) {
+        const bool ends = g_str_has_suffix(lower, ENDINGS[n]) && strlen(lower) > strlen(ENDINGS[n]);
+        if (ends) {
+            lower[strlen(lower) - strlen(ENDINGS[n])] = '\0';
+        }
+        n = ends ? 0 : n + 1;
+    }
+    const char *slash = strrchr(g_strdelimit(lower, "\\", '/'), '/');
+    return slash ? memmove(lower, slash + 1, strlen(slash)) : lower;
+}
+
+static char *folded(const char *name)
+{
+    char *key = without_alignment_path(name);
+    for (char *at = key; *at; at++) {
+        *at = g_ascii_isalnum(*at) || (unsigned char)*at >= 0x80 ? g_ascii_toupper(*at) : '-';
+    }
+    return name[0] == 'X' && g_ascii_isdigit(key[1]) ? memmove(key, key + 1, strlen(key)) : key;
+}
+
+static bool is_barcode(const char *key)
+{
+    return strlen(key) >= ML_TCGA_SAMPLE && g_str_has_prefix(key, "TCGA-") && key[7] == '-' &&
+           key[ML_TCGA_PATIENT] == '-' && g_ascii_isdigit(key[13]) && g_ascii_isdigit(key[14]);
+}
+
+char *ml_tcga_barcode(const char *name)
+{
+    g_autofree char *key = folded(name);
+    return is_barcode(key) ? g_steal_pointer(&key) : NULL;
+}
+
+char *ml_sample_key(const char *name)
+{
+    char *key = folded(name);
+    if (is_barcode(key)) {
+        key[ML_TCGA_SAMPLE] = '\0';
+    }
+    return key;
+}
+
+enum { SAME_NAME, SAME_VIAL, SAME_KEY, PATIENT, SPELLINGS };
+
+/* A first character keeps the kinds of spelling apart. NULL where the name has none of this kind. */
+static char *spelling(const char *name, int kind)
+{
+    g_autofree char *part = kind == SAME_NAME  ? g_strdup(name)
+                            : kind == SAME_KEY ? ml_sample_key(name)
+                                               : ml_tcga_barcode(name);
+    const int length = kind == SAME_VIAL ? ML_TCGA_VIAL : kind == PATIENT ? ML_TCGA_PATIENT : G_MAXINT;
+    return part ? g_strdup_printf("%d%.*s", MIN(kind, SAME_KEY), length, part) : NULL;
+}
+
+GHashTable *ml_sample_index_new(const char *const *names, size_t count)
+{
+    GHashTable *index = ml_multimap_new();
+    for (size_t n = 0; n < count; n++) {
+        for (int kind = SAME_NAME; kind <= SAME_KEY && *names[n]; kind++) {
+            g_autofree char *key = spelling(names[n], kind);
+            if (key) {
+                ml_multimap_add(index, key, n);
+            }
+        }
+    }
+    return index;
+}
+
+const GArray *ml_sample_index_find(GHashTable *index, const char *name, gboolean patients)
+{
+    const GArray *found = NULL;
+    for (int kind = SAME_NAME; !found && kind < (patients ? SPELLINGS : PATIENT); kind++) {
+        g_autofree char *key = spelling(name, kind);
+        found = ml_multimap_get(index, key);
+    }
+    return found;
+}
+
+size_t ml_sample_index_count(GHashTable *index, const char *const *names, size_t count)
+{
+    size_t found = 0;
+    for (size_t n = 0; n < count; n++) {
+        found += ml_sample_index_find(index, names[n], FALSE) != NULL;
+    }
+    return found;
+}

@@ -1,0 +1,70 @@
+#include "study/study.h"
+
+enum { STRING_BLOCK = 1 << 16 };
+
+mirloom_study *ml_study_new(void)
+{
+    mirloom_study *study = g_new0(mirloom_study, 1);
+    study->design.names = g_ptr_array_new_with_free_func(g_free);
+    study->account.steps = ml_table_new("steps", "$what $step kept");
+    study->account.names = ml_table_new("names", "$source $name $outcome $detail");
+    study->strings = g_string_chunk_new(STRING_BLOCK);
+    return study;
+}
+
+static void clear_assay(ml_assay *assay)
+{
+    g_free(assay->names);
+    ml_matrix_clear(&assay->values);
+    json_decref(assay->transform);
+}
+
+void mirloom_study_free(mirloom_study *study)
+{
+    if (!study) {
+        return;
+    }
+    clear_assay(&study->mirna);
+    clear_assay(&study->mrna);
+    g_free(study->samples);
+    g_ptr_array_unref(study->design.names);
+    ml_matrix_clear(&study->design.values);
+    ml_matrix_clear(&study->design.basis);
+    ml_sparse_clear(&study->candidates);
+    ml_sparse_clear(&study->ppi);
+    ml_sparse_clear(&study->known);
+    ml_sparse_clear(&study->tf_mirna);
+    g_free(study->seeds);
+    mirloom_table_free(study->covariates);
+    mirloom_table_free(study->account.steps);
+    mirloom_table_free(study->account.names);
+    json_decref(study->account.notes);
+    json_decref(study->account.inputs);
+    g_string_chunk_free(study->strings);
+    g_free(study);
+}
+
+void ml_account_step(ml_account *account, const char *what, const char *step, size_t kept)
+{
+    ml_table_add_row(account->steps, what, step, (double)kept);
+}
+
+void ml_account_tell(ml_job *job, const ml_account *account, const char *what)
+{
+    const ml_column *columns = account->steps->columns;
+    g_autoptr(GString) line = g_string_new("");
+    double before = -1;
+    const char *last = NULL; /* the last step, where it changed nothing: the others that do not are left unsaid */
+    for (size_t row = 0; row < account->steps->rows; row++) {
+        const double kept = columns[2].numbers[row];
+        if (g_str_equal(columns[0].texts[row], what)) {
+            last = kept == before ? columns[1].texts[row] : NULL;
+            if (!last) {
+                g_string_append_printf(line, "%s %.0f %s", line->len ? "," : "", kept, columns[1].texts[row]);
+            }
+            before = kept;
+        }
+    }
+    g_string_append_printf(line, "%s%s", last ? ", all " : "", last ? last : "");
+    ml_job_note(job, "%s:%s.", what, line->str);
+}

@@ -1,0 +1,69 @@
+/* A study: two expression matrices on the same samples, a design, and prior knowledge on their rows.
+ *
+ * Features and samples are sorted by name, so nothing downstream depends on the order of the input.
+ */
+#pragma once
+
+#include "base/matrix.h"
+#include "base/sparse.h"
+#include "base/table.h"
+
+typedef struct {
+    const char **names;
+    ml_matrix values;  /* features x samples: transformed, finite, not constant, not adjusted for the design */
+    json_t *transform; /* what was done to the values, enough to do it again */
+} ml_assay;
+
+/* The intercept and the covariates, with categories as indicators and without dependent columns. */
+typedef struct {
+    GPtrArray *names;
+    ml_matrix values; /* rank x samples */
+    ml_matrix basis;  /* orthonormal rows that span the same space */
+} ml_design;
+
+/* What became of the input. */
+typedef struct {
+    mirloom_table *steps; /* what, step, kept */
+    mirloom_table *names; /* source, name, outcome, detail: each name that was dropped or matched under another */
+    json_t *notes, *inputs;
+    double seconds;
+} ml_account;
+
+struct mirloom_study {
+    ml_assay mirna, mrna;
+    const char **samples;
+    ml_design design;
+    ml_sparse candidates;      /* genes x miRNAs, with the prior's scores; absent where every pair is a candidate */
+    ml_sparse ppi;             /* genes x genes, symmetric, without a diagonal; may be absent */
+    ml_sparse known;           /* genes x miRNAs: validated targets; may be absent */
+    ml_sparse tf_mirna;        /* genes x miRNAs: the miRNAs that each TF regulates; may be absent */
+    const char **seeds;        /* each miRNA's seed, or NULL where the name tables do not give exactly one */
+    mirloom_table *covariates; /* the sample table's chosen columns, or NULL */
+    ml_account account;
+    GStringChunk *strings;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mirloom_study, mirloom_study_free)
+
+/* The options that describe a study. */
+extern const mirloom_option ml_expression_options[], ml_knowledge_options[], ml_name_options[];
+
+mirloom_study *ml_study_new(void);
+
+mirloom_study *ml_study_read(ml_job *job, const mirloom_options *options);
+
+static inline size_t ml_study_samples(const mirloom_study *study)
+{
+    return study->mrna.values.columns;
+}
+
+/* The degrees of freedom that the design leaves. */
+static inline size_t ml_study_freedom(const mirloom_study *study)
+{
+    return ml_study_samples(study) - study->design.basis.rows;
+}
+
+void ml_account_step(ml_account *account, const char *what, const char *step, size_t kept);
+
+/* Notes the steps of `what` in one line. */
+void ml_account_tell(ml_job *job, const ml_account *account, const char *what);

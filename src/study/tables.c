@@ -1,0 +1,216 @@
+#include "study/tables.h"
+
+#include "base/options.h"
+#include "io/expression_files.h"
+#include "study/sample_names.h"
+
+enum { ENOUGH_SHARED = 3 };
+
+void ml_tables_clear(ml_tables *tables)
+{
+    g_clear_pointer(&tables->of[ML_MIRNA], ml_expression_free);
+    g_clear_pointer(&tables->of[ML_MRNA], ml_expression_free);
+    g_clear_pointer(&tables->map, ml_sheet_free);
+}
+
+const char **ml_row_names(const ml_expression *table)
+{
+    const char **names = g_new(const char *, table->rows->len);
+    for (size_t row = 0; row < table->rows->len; row++) {
+        names[row] = ml_feature_at(table, row)->name;
+    }
+    return names;
+}
+
+char ml_decimal_option(const mirloom_options *options)
+{
+    return (char)(ml_option_is(options, "decimal", "auto")    ? '\0'
+                  : ml_option_is(options, "decimal", "comma") ? ','
+                                                              : '.');
+}
+
+static const char *const *column_names(const ml_expression *table)
+{
+    return (const char *const *)table->columns->pdata;
+}
+
+static bool turn(ml_job *job, ml_expression **table)
+{
+    ml_expression *turned = ml_expression_transpose(job, *table, NULL);
+    if (turned) {
+        ml_job_note(job, "%s: read with its samples in rows.", turned->path);
+        ml_expression_free(*table);
+        *table = turned;
+    }
+    return turned != NULL;
+}
+
+static bool rows_are_mirnas(const ml_mirna_index *mirnas, const ml_expression *table)
+{
+    g_autofree const char **names = ml_row_names(table);
+    return ml_mirna_index_share(mirnas, names, table->rows->len) > 0.5;
+}
+
+/* How many of a table's columns, or of its rows, name samples that the index has. */
+static size_t shared(GHashTable *index, const ml_expression *table, bool rows)
+{
+    g_autofree const char **row_names = rows ? ml_row_names(table) : NULL;
+    return ml_sample_index_count(index, rows ? row_names : column_names(table),
+                                 rows ? table->rows->len : table->columns->len);
+}
+
+static bool has_samples_in_rows(GHashTable *index, const ml_expression *table)
+{
+    const size_t in_columns = shared(index, table, false);
+    return in_columns < ENOUGH_SHARED && shared(index, table, true) > in_columns;
+}
+
+static bool orient_by_map(ml_job *job, ml_tables *tables)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new();
+    for (size_t n = 0; n < tables->map->rows->len * tables->map->header.count; n++) {
+        g_ptr_array_add(cells,
+                        (gpointer)ml_sheet_cell(tables->map, n % tables->map->rows->len, n / tables->map->rows->len));
+    }
+    g_autoptr(GHashTable) index = ml_sample_index_new((const char *const *)cells->pdata, cells->len);
+    return (!has_samples_in_rows(index, tables->of[ML_MIRNA]) || turn(job, &tables->of[ML_MIRNA])) &&
+           (!has_samples_in_rows(index, tables->of[ML_MRNA]) || turn(job, &tables->of[ML_MRNA]));
+}
+
+/* Samples are whatever the two tables have in common. */
+static bool orient_by_each_other(ml_job *job, const ml_mirna_index *mirnas, ml_expression **tables)
+{
+    const ml_expression *mirna = tables[ML_MIRNA];
+    bool turn_mirna = ml_mirna_index_share(mirnas, column_names(mirna), mirna->columns->len) > 0.5;
+    g_autoptr(GHashTable) columns = ml_sample_index_new(column_names(mirna), mirna->columns->len);
+    if (!turn_mirna && !rows_are_mirnas(mirnas, mirna) && shared(columns, tables[ML_MRNA], false) < ENOUGH_SHARED) {
+        g_autofree const char **names = ml_row_names(mirna);
+        g_autoptr(GHashTable) rows = ml_sample_index_new(names, mirna->rows->len);
+        turn_mirna = MAX(shared(rows, tables[ML_MRNA], false), shared(rows, tables[ML_MRNA], true)) >
+                     MAX(shared(columns, tables[ML_MRNA], false), shared(columns, tables[ML_MRNA], true));
+    }
+    if (turn_mirna && !turn(job, &tables[ML_MIRNA])) {
+        return false;
+    }
+    g_autoptr(GHashTable) samples = ml_sample_index_new(column_names(tables[ML_MIRNA]), tables[ML_MIRNA]->columns->len);
+    return !has_samples_in_rows(samples, tables[ML_MRNA]) || turn(job, &tables[ML_MRNA]);
+}
+
+static bool orient(ml_job *job, const ml_mirna_index *mirnas, ml_tables *tables)
+{
+    for (size_t assay = 0; assay < ML_ASSAYS; assay++) {
+        if (!tables->of[assay]->named_rows) {
+            return ml_bad_input(job->error, tables->of[assay]->path, ml_feature_at(tables->of[assay], 0)->line,
+                                "Its rows have no names, and samples are never paired by position. Add a first column "
+                                "of names. If this one table holds both miRNAs and genes, give it with --expression.");
+        }
+    }
+    if (!(tables->map ? orient_by_map(job, tables) : orient_by_each_other(job, mirnas, tables->of))) {
+        return false;
+    }
+    return !rows_are_mirnas(mirnas, tables->of[ML_MRNA]) ||
+           ml_bad_input(job->error, tables->of[ML_MRNA]->path, 0,
+                        "Its rows are miRNAs, such as '%s', but it was given as --mrna. Give it as --mirna, and the "
+                        "genes as --mrna.",
+                        ml_feature_at(tables->of[ML_MRNA], 0)->name);
+}
+
+static size_t mark_mirna_columns(const ml_mirna_index *mirnas, const ml_expression *table, bool *marks)
+{
+    size_t marked = 0;
+    for (size_t column = 0; column < table->columns->len; column++) {
+        marks[column] = ml_mirna_index_share(mirnas, column_names(table) + column, 1) > 0;
+        marked += marks[column];
+    }
+    return marked;
+}
+
+/* One table of both kinds, as miRLAB has it, is split by its features' names. */
+static bool read_single_table(ml_job *job, const char *path, char decimal_mark, const ml_mirna_index *mirnas,
+                              ml_tables *tables)
+{
+    ml_job_stage(job, "Reading expression", 0);
+    g_autoptr(ml_expression) table = ml_expression_read(job, path, decimal_mark);
+    if (!table) {
+        return false;
+    }
+    g_autofree bool *chosen = g_new(bool, MAX(table->columns->len, table->rows->len));
+    if (!mark_mirna_columns(mirnas, table, chosen) && table->named_rows) {
+        g_autoptr(ml_expression) by_features = table;
+        if (!(table = ml_expression_transpose(job, by_features, NULL))) {
+            return false;
+        }
+    }
+    const size_t marked = mark_mirna_columns(mirnas, table, chosen);
+    if (marked == 0 || marked == table->columns->len) {
+        return ml_bad_input(job->error, path, 0,
+                            "It must hold both genes and miRNAs, the latter named like hsa-miR-21, and has no %s. "
+                            "Give two tables with --mirna and --mrna.",
+                            marked ? "genes" : "miRNAs");
+    }
+    for (size_t row = 0; !table->named_rows && row < table->rows->len; row++) {
+        g_autofree char *name = g_strdup_printf("row%zu", row + 1);
+        ml_feature_at(table, row)->name = ml_expression_keep(table, name);
+    }
+    tables->of[ML_MIRNA] = ml_expression_transpose(job, table, chosen);
+    for (size_t column = 0; column < table->columns->len; column++) {
+        chosen[column] = !chosen[column];
+    }
+    tables->of[ML_MRNA] = ml_expression_transpose(job, table, chosen);
+    return ml_job_ok(job);
+}
+
+static bool list_files(ml_job *job, const mirloom_options *options, GArray *const *files)
+{
+    static const char *const OPTIONS[] = {"mirna", "mrna"};
+    static const char *const DATA_TYPES[] = {"miRNA or Isoform Expression Quantification",
+                                             "Gene Expression Quantification"};
+    const GPtrArray *sheets = ml_option_list(options, "gdc");
+    for (guint n = 0; n < sheets->len; n++) {
+        g_autofree char *beside = g_path_get_dirname(sheets->pdata[n]);
+        const char *folder = ml_option_text(options, "gdc-files") ? ml_option_text(options, "gdc-files") : beside;
+        if (!ml_expression_files_add_gdc(job, sheets->pdata[n], folder, ml_option_list(options, "mirbase")->len > 0,
+                                         files[ML_MIRNA], files[ML_MRNA])) {
+            return false;
+        }
+    }
+    for (size_t assay = 0; assay < ML_ASSAYS; assay++) {
+        const GPtrArray *paths = ml_option_list(options, OPTIONS[assay]);
+        g_array_set_size(files[assay], paths->len ? 0 : files[assay]->len);
+        for (guint n = 0; n < paths->len; n++) {
+            ml_expression_files_add(files[assay], paths->pdata[n]);
+        }
+        if (!files[assay]->len && sheets->len) {
+            return ml_bad_input(
+                job->error, sheets->pdata[0], 0,
+                "It lists no file of the type '%s'. Add the sheet that does with another --gdc, or give --%s.",
+                DATA_TYPES[assay], OPTIONS[assay]);
+        }
+        if (!files[assay]->len) {
+            return ml_bad_usage(job->error, "--%s is missing. For example: %s", OPTIONS[assay],
+                                ml_options_command(options)->example);
+        }
+    }
+    return true;
+}
+
+bool ml_tables_read(ml_job *job, const mirloom_options *options, const ml_mirna_index *mirnas, ml_tables *tables)
+{
+    const char *single = ml_option_text(options, "expression");
+    const char *map = ml_option_text(options, "sample-map");
+    if (single && (map || ml_option_text(options, "mirna") || ml_option_text(options, "mrna") ||
+                   ml_option_text(options, "gdc"))) {
+        return ml_bad_usage(job->error,
+                            "--expression holds the whole study. Leave out --mirna, --mrna, --gdc and --sample-map.");
+    }
+    if (single) {
+        return read_single_table(job, single, ml_decimal_option(options), mirnas, tables);
+    }
+    g_autoptr(GArray) mirna_files = ml_expression_files_new();
+    g_autoptr(GArray) mrna_files = ml_expression_files_new();
+    return list_files(job, options, (GArray *const[]){mirna_files, mrna_files}) &&
+           (!map || (tables->map = ml_sheet_read(job, map))) &&
+           (tables->of[ML_MIRNA] = ml_expression_files_read(job, mirna_files, ml_decimal_option(options))) &&
+           (tables->of[ML_MRNA] = ml_expression_files_read(job, mrna_files, ml_decimal_option(options))) &&
+           orient(job, mirnas, tables);
+}

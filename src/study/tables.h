@@ -1,0 +1,20 @@
+/* The two expression tables that a study's options name, each with its features in rows. */
+#pragma once
+
+#include "study/names.h"
+#include "study/pairing.h"
+
+typedef struct {
+    ml_expression *of[ML_ASSAYS];
+    ml_sheet *map; /* may be NULL */
+} ml_tables;
+
+bool ml_tables_read(ml_job *job, const mirloom_options *options, const ml_mirna_index *mirnas, ml_tables *tables);
+void ml_tables_clear(ml_tables *tables);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_tables, ml_tables_clear)
+
+/* A new list of a table's row names. */
+const char **ml_row_names(const ml_expression *table);
+
+/* 0, '.' or ',', as --decimal says. */
+char ml_decimal_option(const mirloom_options *options);
