@@ -1,0 +1,46 @@
+/* The mirloom program. It reaches the library through the public header alone. */
+#pragma once
+
+#include <stdio.h>
+
+#include "mirloom.h"
+
+/* ---- Commands, each in a file of its name ---- */
+
+typedef mirloom_status command_function(const mirloom_options *options, const mirloom_monitor *monitor,
+                                        mirloom_error *error);
+
+command_function command_run, command_prepare, command_simulate, command_evaluate, command_methods;
+
+/* ---- arguments.c ---- */
+
+typedef struct {
+    mirloom_options *options;
+    bool help, quiet;
+    char *output; /* freed with g_free */
+} arguments;
+
+/* `argv` starts with the command's name. */
+mirloom_status arguments_parse(const mirloom_command *command, char **argv, arguments *parsed, mirloom_error *error);
+
+/* ---- help.c ---- */
+
+void help_program(FILE *stream);
+void help_command(const mirloom_command *command);
+void help_variant(const mirloom_variant *variant);
+
+/* ---- terminal.c ---- */
+
+typedef struct {
+    bool quiet, interactive, bar_shown;
+    long long started_at;
+} terminal;
+
+/* From here on a signal to stop only sets a flag, so that the library can clean up. */
+mirloom_monitor terminal_start(terminal *state, bool quiet);
+
+void terminal_clear_bar(terminal *state);
+double terminal_seconds(const terminal *state);
+
+/* Ends the process by the signal that interrupted it, if any did, so that a calling shell stops too. */
+void terminal_pass_on_signal(void);

@@ -1,0 +1,308 @@
+/* A start for the factors. From a random one, modules merge and split, and descent cannot undo that.
+ *
+ * A block of miRNAs and genes is grown from each miRNA. The block that explains most of the networks becomes a module,
+ * its links count as covered, and the others are grown again only when they reach the top of the queue. */
+#include <math.h>
+
+#include "base/multimap.h"
+#include "methods/factors/factors.h"
+
+enum { MOST_ROUNDS = 4, LEVELS = 64, LEAST_MEMBERS = 2, BATCH = 4, SPLIT_TRIES = 3 };
+static const double LOOSE = 0.15;      /* the share of links, present or absent, from which a block may be two */
+static const double WORTHWHILE = 1.02; /* the gain that a round must add for there to be another */
+
+typedef struct {
+    GArray *mirnas, *genes;
+    double gain, pair_density, ppi_density;
+    size_t grown_at; /* how many modules there were, plus one; 0 before it is grown */
+} block;
+
+typedef struct {
+    const ml_factors *factors;
+    float pair_weight, ppi_weight;
+    double usual_pair_density, usual_ppi_density;
+    float *open_pairs;   /* each pair's weight, or 0 once it is covered */
+    uint8_t *open_links; /* 1 for each protein link that is not covered */
+    block *blocks;       /* one for each miRNA */
+} seeder;
+
+/* One thread's room. */
+typedef struct {
+    float *scores;
+    GArray *mirnas, *genes;
+} grower;
+
+/* Chooses the higher of the two groups that the scores fall into best (Otsu's rule). Negative scores take no part. */
+static void choose_members(const float *scores, size_t count, GArray *members)
+{
+    float highest = 0;
+#pragma omp simd reduction(max : highest)
+    for (size_t n = 0; n < count; n++) {
+        highest = MAX(highest, scores[n]);
+    }
+    double totals[LEVELS + 1] = {0};
+    size_t counts[LEVELS + 1] = {0};
+    size_t all = 0;
+    double all_total = 0;
+    const float to_level = highest > 0 ? LEVELS / highest : 0;
+    for (size_t n = 0; n < count; n++) {
+        all += scores[n] >= 0;
+        if (scores[n] > 0) {
+            totals[(size_t)(scores[n] * to_level)] += scores[n];
+            counts[(size_t)(scores[n] * to_level)]++;
+            all_total += scores[n];
+        }
+    }
+    size_t lowest = 0;
+    double best = 0;
+    double total = 0;
+    for (size_t level = LEVELS + 1, size = 0; level-- > 0;) {
+        total += totals[level];
+        size += counts[level];
+        const double excess = total - all_total * (double)size / (double)all;
+        if (size >= LEAST_MEMBERS && size < all && excess * excess / (double)(size * (all - size)) > best) {
+            best = excess * excess / (double)(size * (all - size));
+            lowest = level;
+        }
+    }
+    g_array_set_size(members, 0);
+    for (uint32_t n = 0; n < count; n++) {
+        if (scores[n] > 0 && scores[n] * to_level >= (float)lowest) {
+            g_array_append_val(members, n);
+        }
+    }
+}
+
+static double total_over(const float *scores, const GArray *members)
+{
+    double total = 0;
+    for (size_t n = 0; n < members->len; n++) {
+        total += scores[ml_number_at(members, n)];
+    }
+    return total;
+}
+
+static void score_genes_by_pairs(const seeder *state, const GArray *mirnas, float *scores)
+{
+    const ml_sparse *targets = &state->factors->by_mirna;
+    memset(scores, 0, targets->columns * sizeof *scores);
+    for (size_t n = 0; n < mirnas->len; n++) {
+        const size_t mirna = ml_number_at(mirnas, n);
+        for (size_t at = targets->starts[mirna]; at < targets->starts[mirna + 1]; at++) {
+            scores[targets->indices[at]] += state->pair_weight * state->open_pairs[state->factors->origins[at]];
+        }
+    }
+}
+
+static void score_genes_by_links(const seeder *state, const GArray *genes, float *scores)
+{
+    const ml_sparse *ppi = state->factors->problem.ppi;
+    const float worth[] = {0, 2 * state->ppi_weight};
+    for (size_t n = 0; ppi && n < genes->len; n++) {
+        const size_t gene = ml_number_at(genes, n);
+        for (size_t at = ppi->starts[gene]; at < ppi->starts[gene + 1]; at++) {
+            scores[ppi->indices[at]] += worth[state->open_links[at]];
+        }
+    }
+}
+
+static void score_mirnas(const seeder *state, const GArray *genes, float *scores)
+{
+    const ml_sparse *pairs = state->factors->problem.pairs;
+    memset(scores, 0, pairs->columns * sizeof *scores);
+    for (size_t n = 0; n < genes->len; n++) {
+        const size_t gene = ml_number_at(genes, n);
+        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
+            scores[pairs->indices[at]] += state->open_pairs[at];
+        }
+    }
+}
+
+static void copy_members(GArray *to, const GArray *from)
+{
+    g_array_append_vals(g_array_set_size(to, 0), from->data, from->len);
+}
+
+/* What a block explains beyond the network's usual density, times that excess again: else one large, loose block
+ * would beat the modules inside it. */
+static double merit(double weighted_cells, double density, double usual_density)
+{
+    const double excess = MAX(density - usual_density, 0);
+    return weighted_cells * excess * excess * excess;
+}
+
+/* Goes back and forth between genes and miRNAs, from the genes' scores, and keeps any block better than `best`. */
+static void improve(const seeder *state, grower *own, block *best)
+{
+    const ml_sparse *pairs = state->factors->problem.pairs;
+    double last_gain = 0;
+    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+        choose_members(own->scores, pairs->rows, own->genes);
+        score_mirnas(state, own->genes, own->scores);
+        choose_members(own->scores, pairs->columns, own->mirnas);
+        if (!own->genes->len || !own->mirnas->len) {
+            return;
+        }
+        score_genes_by_pairs(state, own->mirnas, own->scores);
+        const double from_pairs = total_over(own->scores, own->genes);
+        score_genes_by_links(state, own->genes, own->scores);
+        const double from_links = (total_over(own->scores, own->genes) - from_pairs) / 2;
+        const double genes = own->genes->len;
+        const double pair_density = from_pairs / state->pair_weight / (genes * own->mirnas->len);
+        const double ppi_density = from_links > 0 ? from_links / state->ppi_weight / (genes * MAX(genes - 1, 1)) : 0;
+        const double gain =
+            merit(state->pair_weight * genes * own->mirnas->len, pair_density, state->usual_pair_density) +
+            merit(state->ppi_weight * genes * (genes - 1), ppi_density, state->usual_ppi_density);
+        if (gain > best->gain) {
+            *best = (block){best->mirnas, best->genes, gain, pair_density, ppi_density, best->grown_at};
+            copy_members(best->mirnas, own->mirnas);
+            copy_members(best->genes, own->genes);
+        }
+        if (gain <= WORTHWHILE * last_gain) {
+            return;
+        }
+        last_gain = gain;
+    }
+}
+
+static void grow(const seeder *state, grower *own, uint32_t mirna, block *best)
+{
+    const size_t genes = state->factors->v.rows;
+    best->gain = 0;
+    g_array_append_val(g_array_set_size(own->mirnas, 0), mirna);
+    score_genes_by_pairs(state, own->mirnas, own->scores);
+    choose_members(own->scores, genes, own->genes);
+    for (size_t gene = 0; gene < genes; gene++) {
+        own->scores[gene] = own->scores[gene] > 0 ? own->scores[gene] : -INFINITY; /* at first, its targets alone */
+    }
+    score_genes_by_links(state, own->genes, own->scores);
+    improve(state, own, best);
+}
+
+/* A block that is really two modules has half of its links. One gene's neighbours then tell them apart. */
+static void try_splitting(const seeder *state, grower *own, block *chosen)
+{
+    for (size_t n = 1; n <= SPLIT_TRIES && chosen->ppi_density > LOOSE && chosen->ppi_density < 1 - LOOSE; n++) {
+        const uint32_t gene = ml_number_at(chosen->genes, n * chosen->genes->len / (SPLIT_TRIES + 1));
+        g_array_append_val(g_array_set_size(own->genes, 0), gene);
+        memset(own->scores, 0, state->factors->v.rows * sizeof *own->scores);
+        score_genes_by_links(state, own->genes, own->scores);
+        improve(state, own, chosen);
+    }
+}
+
+static void make_module(const seeder *state, const block *chosen, size_t module)
+{
+    static const double LEAST_PPI_DENSITY = 1e-3;
+    const ml_factors *factors = state->factors;
+    const ml_sparse *pairs = factors->problem.pairs;
+    const ml_sparse *ppi = factors->problem.ppi;
+    const double level = ppi ? sqrt(MAX(chosen->ppi_density, LEAST_PPI_DENSITY)) : 1;
+    for (size_t n = 0; n < chosen->mirnas->len; n++) {
+        ml_row(&factors->u, ml_number_at(chosen->mirnas, n))[module] = (float)(chosen->pair_density / level);
+        state->blocks[ml_number_at(chosen->mirnas, n)].gain = INFINITY; /* its other modules may now stand out */
+    }
+    g_autofree bool *member = g_new0(bool, pairs->rows);
+    for (size_t n = 0; n < chosen->genes->len; n++) {
+        ml_row(&factors->v, ml_number_at(chosen->genes, n))[module] = (float)level;
+        member[ml_number_at(chosen->genes, n)] = true;
+    }
+    for (size_t n = 0; n < chosen->genes->len; n++) {
+        const size_t gene = ml_number_at(chosen->genes, n);
+        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
+            state->open_pairs[at] *= ml_row(&factors->u, pairs->indices[at])[module] == 0;
+        }
+        for (size_t at = ppi ? ppi->starts[gene] : 0; ppi && at < ppi->starts[gene + 1]; at++) {
+            state->open_links[at] &= !member[ppi->indices[at]];
+        }
+    }
+}
+
+/* The stale blocks that might beat every fresh one, best first, up to a batch. Also finds the best fresh one. */
+static size_t choose_stale(const seeder *state, size_t modules, uint32_t *stale, block **best)
+{
+    const size_t mirnas = state->factors->u.rows;
+    *best = NULL;
+    for (block *own = state->blocks; own < state->blocks + mirnas; own++) {
+        *best = own->grown_at > modules && own->gain > (*best ? (*best)->gain : 0) ? own : *best;
+    }
+    size_t count = 0;
+    for (uint32_t mirna = 0; mirna < mirnas; mirna++) {
+        const block *own = &state->blocks[mirna];
+        if (own->grown_at > modules || own->gain <= (*best ? (*best)->gain : 0)) {
+            continue;
+        }
+        size_t place = count < BATCH || !modules ? count++ : BATCH;
+        for (; modules && place > 0 && state->blocks[stale[place - 1]].gain < own->gain; place--) {
+            stale[place] = stale[place - 1];
+        }
+        stale[place] = mirna;
+    }
+    return count;
+}
+
+bool ml_factors_seed(ml_job *job, ml_factors *factors)
+{
+    const ml_factor_problem *problem = &factors->problem;
+    const size_t links = problem->ppi ? ml_sparse_count(problem->ppi) : 0;
+    g_autofree float *open_pairs = ml_new(job, float, ml_sparse_count(problem->pairs));
+    g_autofree uint8_t *open_links = ml_new(job, uint8_t, links);
+    if (!open_pairs || !open_links) {
+        return false;
+    }
+    const double genes = (double)factors->v.rows;
+    double total_weight = 0;
+    for (size_t at = 0; at < ml_sparse_count(problem->pairs); at++) {
+        open_pairs[at] = problem->weights ? problem->weights[at] : 1;
+        total_weight += open_pairs[at];
+    }
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree block *blocks = g_new0(block, factors->u.rows);
+    for (block *own = blocks; own < blocks + factors->u.rows; own++) {
+        own->gain = INFINITY;
+        g_ptr_array_add(lists, own->mirnas = g_array_new(FALSE, FALSE, sizeof(uint32_t)));
+        g_ptr_array_add(lists, own->genes = g_array_new(FALSE, FALSE, sizeof(uint32_t)));
+    }
+    const seeder state = {factors,
+                          (float)ml_factors_pair_weight(factors),
+                          (float)ml_factors_ppi_weight(factors),
+                          total_weight / (genes * (double)factors->u.rows),
+                          (double)links / (genes * genes),
+                          open_pairs,
+                          memset(open_links, 1, links),
+                          blocks};
+    g_autofree uint32_t *stale = g_new(uint32_t, factors->u.rows + BATCH + 1);
+    size_t modules = 0;
+    size_t stale_count = 0;
+    bool finished = false;
+    ml_job_stage(job, "Seeding modules", problem->modules);
+#pragma omp parallel num_threads(job->threads)
+    {
+        g_autofree float *scores = g_new(float, MAX(factors->u.rows, factors->v.rows));
+        g_autoptr(GArray) mirnas = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        g_autoptr(GArray) members = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+        grower own = {scores, mirnas, members};
+        for (;;) {
+#pragma omp single
+            for (block *best = NULL; !finished && !(stale_count = choose_stale(&state, modules, stale, &best));) {
+                if (best) {
+                    try_splitting(&state, &own, best);
+                    make_module(&state, best, modules++);
+                }
+                finished = !best || modules == problem->modules || !ml_job_advance(job, 1);
+            }
+            if (finished) {
+                break;
+            }
+#pragma omp for schedule(dynamic)
+            for (size_t n = 0; n < stale_count; n++) {
+                blocks[stale[n]].grown_at = modules + 1;
+                if (ml_job_advance(job, 0)) {
+                    grow(&state, &own, stale[n], &blocks[stale[n]]);
+                }
+            }
+        }
+    }
+    ml_factors_measure(job, factors);
+    return ml_job_ok(job);
+}

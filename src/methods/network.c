@@ -1,0 +1,72 @@
+#include "methods/network.h"
+
+#include <math.h>
+
+static void clear_array(gpointer array)
+{
+    ml_matrix_clear(&((ml_model_array *)array)->values);
+}
+
+mirloom_table *ml_modules_table_new(const char *name)
+{
+    return ml_table_new(name, "module $kind $member weight");
+}
+
+void ml_network_init(ml_network *network)
+{
+    *network = (ml_network){.tables = g_ptr_array_new_with_free_func((GDestroyNotify)mirloom_table_free),
+                            .arrays = g_array_new(FALSE, FALSE, sizeof(ml_model_array)),
+                            .modules = ml_modules_table_new("modules"),
+                            .details = json_object(),
+                            .converged = true};
+    g_array_set_clear_func(network->arrays, clear_array);
+    g_ptr_array_add(network->tables, network->modules);
+}
+
+void ml_network_clear(ml_network *network)
+{
+    ml_sparse_clear(&network->own_pairs);
+    g_free(network->score);
+    g_free(network->effect);
+    g_free(network->p_value);
+    g_free(network->q_value);
+    g_free(network->probability);
+    g_free(network->called);
+    g_free(network->families);
+    g_ptr_array_unref(network->tables);
+    g_array_unref(network->arrays);
+    json_decref(network->details);
+}
+
+bool ml_network_set_pairs(ml_job *job, ml_network *network, const ml_sparse *pairs)
+{
+    const size_t count = ml_sparse_count(pairs);
+    double **const columns[] = {&network->score, &network->effect, &network->p_value, &network->q_value,
+                                &network->probability};
+    network->pairs = pairs;
+    network->called = ml_new0(job, bool, count);
+#pragma omp parallel for num_threads(job->threads)
+    for (size_t c = 0; c < G_N_ELEMENTS(columns); c++) {
+        double *column = *columns[c] = ml_new(job, double, count);
+        for (size_t at = 0; column && at < count; at++) {
+            column[at] = NAN;
+        }
+    }
+    return ml_job_ok(job);
+}
+
+mirloom_table *ml_network_add_table(ml_network *network, const char *name, const char *header)
+{
+    mirloom_table *table = ml_table_new(name, header);
+    g_ptr_array_add(network->tables, table);
+    return table;
+}
+
+float *ml_network_add_array(ml_job *job, ml_network *network, const char *name, size_t rows, size_t columns)
+{
+    ml_model_array array = {.name = name};
+    if (ml_matrix_init(job, &array.values, rows, columns)) {
+        g_array_append_val(network->arrays, array);
+    }
+    return array.values.values;
+}

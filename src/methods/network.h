@@ -1,0 +1,39 @@
+/* What a method finds. */
+#pragma once
+
+#include "study/study.h"
+
+/* An array of the fitted model, which goes to model/NAME.npy. */
+typedef struct {
+    const char *name;
+    ml_matrix values;
+} ml_model_array;
+
+typedef struct {
+    const ml_sparse *pairs; /* genes x miRNAs: the study's candidates, or `own_pairs` */
+    ml_sparse own_pairs;
+    /* For each pair, in the order of `pairs`. The numbers start as NaN, which is "no value". */
+    double *score, *effect, *p_value, *q_value, *probability;
+    bool *called;
+    const char **families;  /* for each miRNA; may be NULL */
+    mirloom_table *modules; /* module, kind, member, weight */
+    GPtrArray *tables;      /* any others, each named by its path in the result folder */
+    GArray *arrays;         /* of ml_model_array */
+    json_t *details;        /* for run.json */
+    bool converged;
+} ml_network;
+
+void ml_network_init(ml_network *network);
+void ml_network_clear(ml_network *network);
+
+/* Makes room for a value of each of `pairs`, which must last as long as the network. */
+bool ml_network_set_pairs(ml_job *job, ml_network *network, const ml_sparse *pairs);
+
+/* A new table of the result, which the network owns. The arguments are those of ml_table_new. */
+mirloom_table *ml_network_add_table(ml_network *network, const char *name, const char *header);
+
+/* A new array of the model, which the network owns, for the caller to fill. NULL if the job fails. */
+float *ml_network_add_array(ml_job *job, ml_network *network, const char *name, size_t rows, size_t columns);
+
+/* An empty table of modules. */
+mirloom_table *ml_modules_table_new(const char *name);

@@ -1,0 +1,161 @@
+/* Pearson's correlation of each pair after the covariates, with a t test and Benjamini-Hochberg q-values.
+ *
+ * Without candidates every pair is tested but only the best are kept, so the q-values come from a histogram of |r|.
+ * Cost: one product of the two tables, or one dot product for each candidate. */
+#include <math.h>
+
+#include "methods/all_pairs.h"
+#include "methods/method.h"
+#include "stats/testing.h"
+#include "study/standardise.h"
+
+enum { BINS = 1 << 20 };
+
+typedef struct {
+    uint32_t count;
+    float least; /* the weakest |r| in the bin */
+} bin;
+
+typedef struct {
+    ml_job *job;
+    const ml_standardised *x, *y;
+    double sign;      /* of the effects that count; 0 for both */
+    bin **histograms; /* each thread's, made when it first needs it */
+} scan;
+
+static double score_of(double r, double sign)
+{
+    return sign == 0 ? fabs(r) : sign * r;
+}
+
+static size_t bin_of(float r)
+{
+    return MIN((size_t)(fabsf(r) * BINS), BINS - 1);
+}
+
+static void score_row(void *user, size_t mirna, const float *products, float *scores, size_t genes)
+{
+    const scan *state = user;
+    bin **own = &state->histograms[ml_thread()];
+    bin *histogram = *own = *own ? *own : ml_new0(state->job, bin, BINS);
+    for (size_t gene = 0; gene < genes; gene++) {
+        const bool tested = state->x->lengths[mirna] > 0 && state->y->lengths[gene] > 0;
+        scores[gene] = tested ? (float)score_of(products[gene], state->sign) : -INFINITY;
+        if (tested && histogram) {
+            bin *target = &histogram[bin_of(products[gene])];
+            const float magnitude = fabsf(products[gene]);
+            target->least = target->count++ ? MIN(target->least, magnitude) : magnitude;
+        }
+    }
+}
+
+/* Each bin's q-value is that of its weakest pair, whose rank is exact. */
+static bool q_values_from_histograms(const scan *state, double freedom, const float *correlations, ml_network *network)
+{
+    ml_job *job = state->job;
+    g_autofree double *q_values = ml_new(job, double, BINS);
+    g_autofree size_t *counts = ml_new(job, size_t, BINS);
+    if (!q_values || !counts) {
+        return false;
+    }
+    size_t tests = 0;
+#pragma omp parallel for num_threads(job->threads) schedule(dynamic, 4096) reduction(+ : tests)
+    for (size_t b = 0; b < BINS; b++) {
+        float least = 2;
+        counts[b] = 0;
+        for (bin *const *own = state->histograms; own < state->histograms + job->threads; own++) {
+            counts[b] += *own ? (*own)[b].count : 0;
+            least = *own && (*own)[b].count ? MIN(least, (*own)[b].least) : least;
+        }
+        q_values[b] = counts[b] ? ml_correlation_p_value(least, freedom) : 1;
+        tests += counts[b];
+    }
+    double least = 1;
+    for (size_t b = 0, rank = tests; b < BINS; rank -= counts[b++]) {
+        least = counts[b] ? MIN(least, q_values[b] * (double)tests / (double)rank) : least;
+        q_values[b] = least;
+    }
+    for (size_t at = 0; at < ml_sparse_count(network->pairs); at++) {
+        network->q_value[at] = isnan(network->p_value[at]) ? NAN : q_values[bin_of(correlations[at])];
+    }
+    return true;
+}
+
+static bool describe_pairs(const scan *state, const ml_sparse *pairs, const float *correlations, double freedom,
+                           ml_network *network)
+{
+    if (!ml_network_set_pairs(state->job, network, pairs)) {
+        return false;
+    }
+#pragma omp parallel for num_threads(state->job->threads) schedule(dynamic, 64)
+    for (size_t gene = 0; gene < pairs->rows; gene++) {
+        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
+            const double r = CLAMP(correlations[at], -1, 1);
+            const double mirna_length = state->x->lengths[pairs->indices[at]];
+            if (mirna_length > 0 && state->y->lengths[gene] > 0) {
+                network->score[at] = score_of(r, state->sign);
+                network->effect[at] = r * state->y->lengths[gene] / mirna_length;
+                network->p_value[at] = ml_correlation_p_value(r, freedom);
+            }
+        }
+    }
+    return true;
+}
+
+static bool test_all_pairs(scan *state, size_t top, double freedom, ml_network *network)
+{
+    ml_job *job = state->job;
+    g_autoptr(GPtrArray) histograms = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_set_size(histograms, job->threads);
+    state->histograms = (bin **)histograms->pdata;
+    if (!ml_best_pairs(job, &state->x->rows, &state->y->rows, top, score_row, state, &network->own_pairs)) {
+        return false;
+    }
+    g_autofree float *correlations = g_steal_pointer(&network->own_pairs.values);
+    return describe_pairs(state, &network->own_pairs, correlations, freedom, network) &&
+           q_values_from_histograms(state, freedom, correlations, network);
+}
+
+static bool test_candidates(const scan *state, const ml_sparse *candidates, double freedom, ml_network *network)
+{
+    g_autofree float *correlations = ml_correlate_pairs(state->job, &state->x->rows, &state->y->rows, candidates);
+    return correlations && describe_pairs(state, candidates, correlations, freedom, network) &&
+           ml_q_values(state->job, network->p_value, ml_sparse_count(candidates), network->q_value);
+}
+
+static bool fit(ml_job *job, const mirloom_study *study, const mirloom_options *options, ml_network *network)
+{
+    g_auto(ml_standardised) x = {0};
+    g_auto(ml_standardised) y = {0};
+    const double sign = ml_option_is(options, "direction", "both") ? 0
+                        : ml_option_is(options, "direction", "up") ? 1
+                                                                   : -1;
+    const double freedom = (double)ml_study_freedom(study) - 1;
+    scan state = {job, &x, &y, sign, NULL};
+    if (!ml_standardise(job, &study->design, &study->mirna.values, &x) ||
+        !ml_standardise(job, &study->design, &study->mrna.values, &y) ||
+        !(study->candidates.starts ? test_candidates(&state, &study->candidates, freedom, network)
+                                   : test_all_pairs(&state, ml_option_count(options, "top"), freedom, network))) {
+        return false;
+    }
+    const double fdr = ml_option_real(options, "fdr");
+    for (size_t at = 0; at < ml_sparse_count(network->pairs); at++) {
+        network->called[at] = network->q_value[at] <= fdr && network->score[at] > 0;
+    }
+    return true;
+}
+
+static const mirloom_option OPTIONS[] = {
+    {"direction", MIRLOOM_CHOICE, "down|up|both", "down",
+     .help = "Which sign of correlation ranks first and is called."},
+    ML_OPTION_FDR,
+    ML_OPTION_TOP,
+    {0},
+};
+
+const ml_method ml_pearson = {
+    {"pearson", "Each pair's correlation, with a p-value and a q-value.", "expression; uses --targets",
+     "Pearson 1895, Proceedings of the Royal Society of London 58:240", OPTIONS},
+    .least_freedom = 2,
+    .fit = fit,
+};

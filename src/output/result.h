@@ -1,0 +1,20 @@
+/* A method's network, with its pairs ranked into the table of edges. */
+#pragma once
+
+#include "io/folder.h"
+#include "methods/method.h"
+
+struct mirloom_result {
+    const mirloom_study *study;
+    ml_network network;
+    mirloom_table *edges;
+    json_t *options, *notes; /* those of the fit */
+    double seconds;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mirloom_result, mirloom_result_free)
+
+mirloom_result *ml_result_fit(ml_job *job, const mirloom_study *study, const mirloom_options *options);
+
+/* Writes the result's files and finishes the folder. `with_values` includes what is known of single samples. */
+bool ml_result_write(ml_job *job, const mirloom_result *result, ml_folder *folder, bool with_values);

@@ -1,0 +1,144 @@
+#include "output/study_files.h"
+
+#include <math.h>
+#include <sys/resource.h>
+
+#include "base/simd.h"
+#include "io/npy.h"
+#include "io/tsv.h"
+
+ML_VECTORISED static double mean_of(const float *values, size_t count)
+{
+    double total = 0;
+#pragma omp simd reduction(+ : total) simdlen(32)
+    for (size_t n = 0; n < count; n++) {
+        total += values[n];
+    }
+    return total / (double)count;
+}
+
+static bool write_features(ml_job *job, ml_folder *folder, const char *name, const ml_assay *assay,
+                           const char *const *seeds)
+{
+    g_autoptr(mirloom_table) table = ml_table_new(name, seeds ? "$name mean $seed" : "$name mean");
+    if (!ml_table_allocate(job, table, assay->values.rows)) {
+        return false;
+    }
+#pragma omp parallel for num_threads(job->threads)
+    for (size_t row = 0; row < assay->values.rows; row++) {
+        table->columns[0].texts[row] = assay->names[row];
+        table->columns[1].numbers[row] = mean_of(ml_row(&assay->values, row), assay->values.columns);
+        if (seeds) {
+            table->columns[2].texts[row] = seeds[row];
+        }
+    }
+    return ml_write_table(job, folder, "study/", table);
+}
+
+static bool write_names(ml_job *job, ml_folder *folder, const char *name, const char *const *names, size_t count)
+{
+    g_autoptr(mirloom_table) table = ml_table_new(name, "$name position");
+    for (size_t n = 0; n < count; n++) {
+        ml_table_add_row(table, names[n], (double)n + 1);
+    }
+    return ml_write_table(job, folder, "study/", table);
+}
+
+static bool store_values(ml_job *job, const mirloom_study *study, ml_folder *folder)
+{
+    const GPtrArray *design = study->design.names;
+    return ml_write_array(job, folder, "study/mirna", &study->mirna.values) &&
+           ml_write_array(job, folder, "study/mrna", &study->mrna.values) &&
+           ml_write_array(job, folder, "study/design", &study->design.values) &&
+           write_names(job, folder, "design", (const char *const *)design->pdata, design->len) &&
+           (study->covariates ? ml_write_table(job, folder, "study/", study->covariates)
+                              : write_names(job, folder, "samples", study->samples, ml_study_samples(study)));
+}
+
+static bool store_pairs(ml_job *job, ml_folder *folder, const char *stem, const ml_sparse *pairs)
+{
+    return !pairs->starts || ml_write_sparse(job, folder, stem, pairs);
+}
+
+bool ml_account_write(ml_job *job, const ml_account *account, ml_folder *folder, const char *subfolder)
+{
+    return ml_write_table(job, folder, subfolder, account->steps) &&
+           ml_write_table(job, folder, subfolder, account->names);
+}
+
+bool ml_study_store(ml_job *job, const mirloom_study *study, ml_folder *folder, bool with_values)
+{
+    g_autoptr(json_t) transform =
+        json_pack("{so so}", "mirna", json_copy(study->mirna.transform), "mrna", json_copy(study->mrna.transform));
+    if (!with_values) {
+        json_object_del(json_object_get(transform, "mirna"), "library_sizes");
+        json_object_del(json_object_get(transform, "mrna"), "library_sizes");
+    }
+    return write_features(job, folder, "mirnas", &study->mirna, study->seeds) &&
+           write_features(job, folder, "genes", &study->mrna, NULL) &&
+           (!with_values || store_values(job, study, folder)) &&
+           store_pairs(job, folder, "study/candidates", &study->candidates) &&
+           store_pairs(job, folder, "study/ppi", &study->ppi) &&
+           store_pairs(job, folder, "study/known", &study->known) &&
+           store_pairs(job, folder, "study/tf_mirna", &study->tf_mirna) &&
+           ml_account_write(job, &study->account, folder, "study/") &&
+           ml_write_json(job, folder, "model/transform.json", transform);
+}
+
+static bool export_pairs(ml_job *job, const mirloom_study *study, ml_folder *folder, const char *name,
+                         const char *header, const ml_sparse *pairs)
+{
+    bool scored = false;
+    for (size_t at = 0; pairs->values && at < ml_sparse_count(pairs); at++) {
+        scored |= !isnan(pairs->values[at]);
+    }
+    const ml_sparse shown = {pairs->rows, pairs->columns, pairs->starts, pairs->indices, scored ? pairs->values : NULL};
+    g_autofree char *columns = g_strconcat(header, scored ? "\tscore" : "", NULL);
+    return !pairs->starts || ml_write_pairs(job, folder, name, columns, &shown, study->mrna.names,
+                                            pairs == &study->ppi ? study->mrna.names : study->mirna.names);
+}
+
+bool ml_study_export(ml_job *job, const mirloom_study *study, ml_folder *folder)
+{
+    return ml_write_matrix(job, folder, "mirna.tsv", &study->mirna.values, study->mirna.names, study->samples) &&
+           ml_write_matrix(job, folder, "mrna.tsv", &study->mrna.values, study->mrna.names, study->samples) &&
+           (!study->covariates || ml_write_table(job, folder, "", study->covariates)) &&
+           export_pairs(job, study, folder, "targets.tsv", "mirna\tgene", &study->candidates) &&
+           export_pairs(job, study, folder, "ppi.tsv", "gene_a\tgene_b", &study->ppi) &&
+           export_pairs(job, study, folder, "known.tsv", "mirna\tgene", &study->known) &&
+           export_pairs(job, study, folder, "tf_mirna.tsv", "mirna\ttf", &study->tf_mirna);
+}
+
+static json_t *steps_json(const mirloom_table *steps)
+{
+    json_t *list = json_array();
+    for (size_t row = 0; row < steps->rows; row++) {
+        json_array_append_new(list, json_pack("{ss ss sI}", "what", steps->columns[0].texts[row], "step",
+                                              steps->columns[1].texts[row], "kept",
+                                              (json_int_t)steps->columns[2].numbers[row]));
+    }
+    return list;
+}
+
+static json_int_t peak_memory(void)
+{
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+#ifdef __APPLE__
+    return usage.ru_maxrss;
+#else
+    return (json_int_t)usage.ru_maxrss * 1024;
+#endif
+}
+
+json_t *ml_study_record(const ml_job *job, const mirloom_study *study, const char *command, json_t *options)
+{
+    json_t *record = json_pack("{ss sO si sI}", "command", command, "options", options, "threads", job->threads,
+                               "peak_memory_bytes", peak_memory());
+    if (study) {
+        json_object_update_new(record,
+                               json_pack("{sO so so}", "inputs", study->account.inputs, "steps",
+                                         steps_json(study->account.steps), "notes", json_copy(study->account.notes)));
+    }
+    return record;
+}
