@@ -2,9 +2,8 @@
 
 #include <cblas.h>
 #include <stdarg.h>
-#include <sys/mman.h>
 
-enum { REPORT_INTERVAL_US = 40000, CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { REPORT_INTERVAL_US = 40000, CACHE_LINE = 64 };
 
 static int usable_threads(int asked)
 {
@@ -89,18 +88,12 @@ void *ml_job_allocate(ml_job *job, size_t count, size_t size, bool zeroed)
     gsize bytes = 0;
     void *memory = NULL;
     const bool countable = g_size_checked_mul(&bytes, MAX(count, 1), size);
-    if (!countable || posix_memalign(&memory, bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE, bytes) != 0) {
+    if (!countable || posix_memalign(&memory, CACHE_LINE, bytes) != 0) {
 #pragma omp critical(ml_job_error)
         ml_error_set(job->error, MIRLOOM_NO_MEMORY, NULL, 0,
                      "There is no room for another %.1f GB. Give the run more memory, or narrow the study.",
                      (double)count * (double)size / 1e9);
         return NULL;
     }
-#ifdef MADV_HUGEPAGE
-    if (bytes >= HUGE_PAGE) {
-        /* Faulting in small pages costs more than parsing the numbers that fill them. */
-        madvise(memory, bytes, MADV_HUGEPAGE);
-    }
-#endif
     return zeroed ? memset(memory, 0, bytes) : memory;
 }

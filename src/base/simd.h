@@ -12,6 +12,9 @@
 
 enum { ML_LANES = 16 }; /* floats in the widest vector */
 
+/* For sums that must stay in registers across a loop, which the compiler does not manage from arrays. */
+typedef float ml_vector __attribute__((vector_size(ML_LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
+
 #ifdef ML_HAVE_LIBMVEC
 /* glibc has vector forms of these, but declares them only under -ffast-math. */
 #pragma omp declare simd notinbranch

@@ -27,9 +27,10 @@ typedef struct {
     ml_sparse by_mirna;
     uint32_t *origins; /* the position in `pairs` of each entry of by_mirna */
     double pair_squares;
-    double *uu, *vv, *block_vv; /* U'U, V'V, and each block of genes' share of that */
-    double *ppi_fits;           /* v'Qv for each module */
-    float *curvature, *pending;
+    float *uu, *part_vv; /* U'U, and each part of the genes' share of V'V */
+    double *vv;
+    double *ppi_fits; /* v'Qv for each module */
+    float *curvature, *pending, *rooms;
     double *partial_sums;
 } ml_factors;
 

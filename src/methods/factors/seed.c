@@ -5,9 +5,19 @@
 #include <math.h>
 
 #include "base/multimap.h"
+#include "base/simd.h"
 #include "methods/factors/factors.h"
 
-enum { MOST_ROUNDS = 4, LEVELS = 64, LEAST_MEMBERS = 2, BATCH = 4, SPLIT_TRIES = 3 };
+enum {
+    MOST_ROUNDS = 4,
+    LEVELS = 64,
+    LOWEST_LEVEL = 4,
+    MOST_LINKS = 1 << 13,
+    LEAST_SAMPLE = 32,
+    LEAST_MEMBERS = 2,
+    BATCH = 4,
+    SPLIT_TRIES = 3
+};
 static const double LOOSE = 0.15;      /* the share of links, present or absent, from which a block may be two */
 static const double WORTHWHILE = 1.02; /* the gain that a round must add for there to be another */
 
@@ -22,6 +32,7 @@ typedef struct {
     float pair_weight, ppi_weight;
     double usual_pair_density, usual_ppi_density;
     float *open_pairs;   /* each pair's weight, or 0 once it is covered */
+    float *open_targets; /* the same, in the order of by_mirna */
     uint8_t *open_links; /* 1 for each protein link that is not covered */
     block *blocks;       /* one for each miRNA */
 } seeder;
@@ -33,44 +44,48 @@ typedef struct {
 } grower;
 
 /* Chooses the higher of the two groups that the scores fall into best (Otsu's rule). Negative scores take no part. */
-static void choose_members(const float *scores, size_t count, GArray *members)
+ML_VECTORISED static void choose_members(const float *scores, size_t count, GArray *members)
 {
     float highest = 0;
-#pragma omp simd reduction(max : highest)
+    float all_total = 0;
+    uint32_t all = 0;
+#pragma omp simd reduction(max : highest) reduction(+ : all_total, all) simdlen(64)
     for (size_t n = 0; n < count; n++) {
         highest = MAX(highest, scores[n]);
+        all_total += MAX(scores[n], 0);
+        all += scores[n] >= 0;
+    }
+    const float to_level = highest > 0 ? LEVELS / highest : 0;
+    uint32_t *high = &g_array_index(g_array_set_size(members, (guint)count), uint32_t, 0);
+    size_t high_count = 0;
+    for (uint32_t n = 0; n < count; n++) {
+        high[high_count] = n;
+        high_count += scores[n] * to_level >= LOWEST_LEVEL;
     }
     double totals[LEVELS + 1] = {0};
     size_t counts[LEVELS + 1] = {0};
-    size_t all = 0;
-    double all_total = 0;
-    const float to_level = highest > 0 ? LEVELS / highest : 0;
-    for (size_t n = 0; n < count; n++) {
-        all += scores[n] >= 0;
-        if (scores[n] > 0) {
-            totals[(size_t)(scores[n] * to_level)] += scores[n];
-            counts[(size_t)(scores[n] * to_level)]++;
-            all_total += scores[n];
-        }
+    for (size_t n = 0; n < high_count; n++) {
+        totals[(int)(scores[high[n]] * to_level)] += scores[high[n]];
+        counts[(int)(scores[high[n]] * to_level)]++;
     }
     size_t lowest = 0;
     double best = 0;
     double total = 0;
-    for (size_t level = LEVELS + 1, size = 0; level-- > 0;) {
+    for (size_t level = LEVELS, size = 0; level >= LOWEST_LEVEL; level--) {
         total += totals[level];
         size += counts[level];
-        const double excess = total - all_total * (double)size / (double)all;
+        const double excess = total - all_total * (double)size / all;
         if (size >= LEAST_MEMBERS && size < all && excess * excess / (double)(size * (all - size)) > best) {
             best = excess * excess / (double)(size * (all - size));
             lowest = level;
         }
     }
-    g_array_set_size(members, 0);
-    for (uint32_t n = 0; n < count; n++) {
-        if (scores[n] > 0 && scores[n] * to_level >= (float)lowest) {
-            g_array_append_val(members, n);
-        }
+    guint kept = 0;
+    for (size_t n = 0; n < high_count; n++) {
+        high[kept] = high[n];
+        kept += scores[high[n]] * to_level >= (float)lowest;
     }
+    g_array_set_size(members, kept);
 }
 
 static double total_over(const float *scores, const GArray *members)
@@ -82,31 +97,38 @@ static double total_over(const float *scores, const GArray *members)
     return total;
 }
 
-static void score_genes_by_pairs(const seeder *state, const GArray *mirnas, float *scores)
+static void score_genes_by_pairs(const seeder *state, const GArray *mirnas, float *restrict scores)
 {
+    const float pair_weight = state->pair_weight;
     const ml_sparse *targets = &state->factors->by_mirna;
     memset(scores, 0, targets->columns * sizeof *scores);
     for (size_t n = 0; n < mirnas->len; n++) {
         const size_t mirna = ml_number_at(mirnas, n);
         for (size_t at = targets->starts[mirna]; at < targets->starts[mirna + 1]; at++) {
-            scores[targets->indices[at]] += state->pair_weight * state->open_pairs[state->factors->origins[at]];
+            scores[targets->indices[at]] += pair_weight * state->open_targets[at];
         }
     }
 }
 
-static void score_genes_by_links(const seeder *state, const GArray *genes, float *scores)
+/* Where the genes have many links, an even sample of the genes stands for all. */
+static void score_genes_by_links(const seeder *state, const GArray *genes, float *restrict scores)
 {
     const ml_sparse *ppi = state->factors->problem.ppi;
-    const float worth[] = {0, 2 * state->ppi_weight};
+    size_t links = 0;
     for (size_t n = 0; ppi && n < genes->len; n++) {
-        const size_t gene = ml_number_at(genes, n);
-        for (size_t at = ppi->starts[gene]; at < ppi->starts[gene + 1]; at++) {
+        links += ml_sparse_row_size(ppi, ml_number_at(genes, n));
+    }
+    const size_t sampled = links ? MIN(genes->len, MAX(LEAST_SAMPLE, (size_t)genes->len * MOST_LINKS / links)) : 0;
+    const float worth[] = {0, 2 * state->ppi_weight * (float)genes->len / (float)MAX(sampled, 1)};
+    for (size_t n = 0; n < sampled; n++) {
+        const size_t gene = ml_number_at(genes, n * genes->len / sampled);
+        for (size_t at = ppi->starts[gene], end = ppi->starts[gene + 1]; at < end; at++) {
             scores[ppi->indices[at]] += worth[state->open_links[at]];
         }
     }
 }
 
-static void score_mirnas(const seeder *state, const GArray *genes, float *scores)
+static void score_mirnas(const seeder *state, const GArray *genes, float *restrict scores)
 {
     const ml_sparse *pairs = state->factors->problem.pairs;
     memset(scores, 0, pairs->columns * sizeof *scores);
@@ -165,15 +187,15 @@ static void improve(const seeder *state, grower *own, block *best)
     }
 }
 
-static void grow(const seeder *state, grower *own, uint32_t mirna, block *best)
+ML_VECTORISED static void grow(const seeder *state, grower *own, uint32_t mirna, block *best)
 {
     const size_t genes = state->factors->v.rows;
     best->gain = 0;
     g_array_append_val(g_array_set_size(own->mirnas, 0), mirna);
     score_genes_by_pairs(state, own->mirnas, own->scores);
     choose_members(own->scores, genes, own->genes);
-    for (size_t gene = 0; gene < genes; gene++) {
-        own->scores[gene] = own->scores[gene] > 0 ? own->scores[gene] : -INFINITY; /* at first, its targets alone */
+    for (size_t gene = 0; gene < genes; gene++) { /* at first, its targets alone */
+        own->scores[gene] = own->scores[gene] > 0 ? own->scores[gene] : -INFINITY;
     }
     score_genes_by_links(state, own->genes, own->scores);
     improve(state, own, best);
@@ -212,8 +234,14 @@ static void make_module(const seeder *state, const block *chosen, size_t module)
         for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
             state->open_pairs[at] *= ml_row(&factors->u, pairs->indices[at])[module] == 0;
         }
-        for (size_t at = ppi ? ppi->starts[gene] : 0; ppi && at < ppi->starts[gene + 1]; at++) {
+        for (size_t at = ppi ? ppi->starts[gene] : 0, end = ppi ? ppi->starts[gene + 1] : 0; at < end; at++) {
             state->open_links[at] &= !member[ppi->indices[at]];
+        }
+    }
+    for (size_t n = 0; n < chosen->mirnas->len; n++) {
+        const size_t mirna = ml_number_at(chosen->mirnas, n);
+        for (size_t at = factors->by_mirna.starts[mirna]; at < factors->by_mirna.starts[mirna + 1]; at++) {
+            state->open_targets[at] = state->open_pairs[factors->origins[at]];
         }
     }
 }
@@ -247,13 +275,15 @@ bool ml_factors_seed(ml_job *job, ml_factors *factors)
     const size_t links = problem->ppi ? ml_sparse_count(problem->ppi) : 0;
     g_autofree float *open_pairs = ml_new(job, float, ml_sparse_count(problem->pairs));
     g_autofree uint8_t *open_links = ml_new(job, uint8_t, links);
-    if (!open_pairs || !open_links) {
+    g_autofree float *open_targets = ml_new(job, float, ml_sparse_count(problem->pairs));
+    if (!open_pairs || !open_targets || !open_links) {
         return false;
     }
     const double genes = (double)factors->v.rows;
     double total_weight = 0;
     for (size_t at = 0; at < ml_sparse_count(problem->pairs); at++) {
         open_pairs[at] = problem->weights ? problem->weights[at] : 1;
+        open_targets[at] = problem->weights ? problem->weights[factors->origins[at]] : 1;
         total_weight += open_pairs[at];
     }
     g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
@@ -269,6 +299,7 @@ bool ml_factors_seed(ml_job *job, ml_factors *factors)
                           total_weight / (genes * (double)factors->u.rows),
                           (double)links / (genes * genes),
                           open_pairs,
+                          open_targets,
                           memset(open_links, 1, links),
                           blocks};
     g_autofree uint32_t *stale = g_new(uint32_t, factors->u.rows + BATCH + 1);
