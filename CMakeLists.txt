@@ -39,9 +39,14 @@ find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
 
 include(CheckCSourceCompiles)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU)
-  check_c_source_compiles([[
-    __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) static int one(void) { return 1; }
-    int main(void) { return one() - 1; }]] ML_HAVE_TARGET_CLONES)
+  # GCC has the x86-64 levels as clones from version 12.
+  if(CMAKE_C_COMPILER_VERSION VERSION_LESS 12)
+    set(CLONES [["avx512f","avx2","default"]])
+  else()
+    set(CLONES [["arch=x86-64-v4","arch=x86-64-v3","default"]])
+  endif()
+  check_c_source_compiles("__attribute__((target_clones(${CLONES}))) static int one(void) { return 1; }
+                           int main(void) { return one() - 1; }" ML_HAVE_TARGET_CLONES)
   set(CMAKE_REQUIRED_LIBRARIES m)
   check_c_source_compiles([[
     void _ZGVeN16v_expf(void); void _ZGVeN16v_logf(void);
@@ -57,7 +62,7 @@ add_library(mirloom_internals INTERFACE)
 target_include_directories(mirloom_internals INTERFACE src)
 target_include_directories(mirloom_internals SYSTEM INTERFACE ${GSL_INCLUDE_DIR} ${FAST_FLOAT_INCLUDE_DIR})
 target_compile_definitions(mirloom_internals INTERFACE MIRLOOM_VERSION="${PROJECT_VERSION}"
-                           $<$<BOOL:${ML_HAVE_TARGET_CLONES}>:ML_HAVE_TARGET_CLONES>
+                           $<$<BOOL:${ML_HAVE_TARGET_CLONES}>:ML_CLONES=${CLONES}>
                            $<$<BOOL:${ML_HAVE_LIBMVEC}>:ML_HAVE_LIBMVEC>)
 target_link_libraries(mirloom_internals INTERFACE PkgConfig::GLIB PkgConfig::LIBRARIES ${LAPACKE_LIBRARY} ${GSL_LIBRARY} m)
 if(OpenMP_C_FOUND)

@@ -100,7 +100,7 @@ bool ml_omega(ml_job *job, const ml_sparse *a, const ml_sparse *b, double *omega
     g_autofree double *b_pairs = g_new0(double, levels);
     g_autofree uint32_t *in_a = g_new0(uint32_t, a->rows);
     g_autofree uint32_t *in_b = g_new0(uint32_t, a->rows);
-    g_autofree uint32_t *met = g_new(uint32_t, a->rows + 1);
+    g_autofree uint32_t *met = g_new0(uint32_t, a->rows + 1);
     double apart = all;
     double differing = 0;
     ml_job_stage(job, "Comparing modules", a->rows);

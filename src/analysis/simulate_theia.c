@@ -61,8 +61,9 @@ static bool draw_membership(ml_job *job, const char *purpose, size_t members, si
     for (size_t k = 0; k < modules; k++) {
         if (counts[k] < LEAST_MEMBERS) {
             const size_t first = gsl_rng_uniform_int(random, members);
+            const size_t second = gsl_rng_uniform_int(random, members - 1);
             ml_entries_add(job, &entries, first, k, 1);
-            ml_entries_add(job, &entries, (first + 1 + gsl_rng_uniform_int(random, members - 1)) % members, k, 1);
+            ml_entries_add(job, &entries, second + (second >= first), k, 1);
         }
     }
     return ml_job_ok(job) && ml_sparse_build(job, by_member, members, modules, &entries, 1, ML_VALUED) &&

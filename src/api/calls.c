@@ -52,7 +52,7 @@ static bool check_targets(const mirloom_options *options, bool has_targets, mirl
 mirloom_status mirloom_options_check(const mirloom_options *options, mirloom_error *error)
 {
     const char *output = NULL;
-    *error = (mirloom_error){MIRLOOM_OK};
+    *error = (mirloom_error){.status = MIRLOOM_OK};
     if (ml_options_validate(options, error) && ml_options_require(options, error) &&
         (!is_command(options, "run") || check_targets(options, ml_option_text(options, "targets") != NULL, error)) &&
         (output = ml_option_text(options, "output"))) {

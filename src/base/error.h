@@ -1,8 +1,7 @@
 /* Filling in a mirloom_error. Each function returns false, so that a caller can write `return ml_bad_input(...)`. */
 #pragma once
 
-#include <glib.h>
-
+#include "base/text.h"
 #include "mirloom.h"
 
 /* `file` may be NULL and `line` 0. The message gives the cause, then the remedy. */
@@ -12,9 +11,3 @@ void ml_error_set(mirloom_error *error, mirloom_status status, const char *file,
 #define ml_fail(error, status, ...) (ml_error_set(error, status, __VA_ARGS__), false)
 #define ml_bad_input(error, file, line, ...) ml_fail(error, MIRLOOM_BAD_INPUT, file, line, __VA_ARGS__)
 #define ml_bad_usage(error, ...) ml_fail(error, MIRLOOM_BAD_USAGE, NULL, 0, __VA_ARGS__)
-
-/* A copy that is valid UTF-8 and cannot steer a terminal, for messages that quote a user's file. */
-char *ml_printable(const char *text);
-
-/* The first few of `count` names, separated by commas, for a message. */
-char *ml_examples(const char *const *names, size_t count);

@@ -1,6 +1,7 @@
 #include "base/job.h"
 
 #include <cblas.h>
+#include <math.h>
 #include <stdarg.h>
 
 enum { REPORT_INTERVAL_US = 40000, CACHE_LINE = 64 };
@@ -8,7 +9,13 @@ enum { REPORT_INTERVAL_US = 40000, CACHE_LINE = 64 };
 static int usable_threads(int asked)
 {
 #ifdef _OPENMP
-    return asked ? asked : omp_get_max_threads();
+    /* A container may see every core of its host and be allowed the time of only a few. */
+    g_autofree char *limit = NULL;
+    char *period = NULL;
+    const double quota =
+        g_file_get_contents("/sys/fs/cgroup/cpu.max", &limit, NULL, NULL) ? g_ascii_strtod(limit, &period) : 0;
+    const double allowed = quota > 0 ? ceil(quota / g_ascii_strtod(period, NULL)) : INFINITY;
+    return asked ? asked : (int)MIN(allowed, omp_get_max_threads());
 #else
     (void)asked;
     return 1;
@@ -17,7 +24,7 @@ static int usable_threads(int asked)
 
 ml_job ml_job_start(const mirloom_monitor *monitor, mirloom_error *error, int threads, uint64_t seed)
 {
-    ml_job job = {.error = error, .threads = usable_threads(threads), .seed = seed, .stage = ""};
+    ml_job job = {.error = error, .threads = usable_threads(threads), .seed = seed, .stage = "Starting"};
     if (monitor) {
         job.monitor = *monitor;
     }

@@ -1,8 +1,8 @@
 /* ML_VECTORISED compiles a function for AVX-512, AVX2 and the baseline, and picks one when the program loads. */
 #pragma once
 
-#ifdef ML_HAVE_TARGET_CLONES
-#define ML_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#if defined(ML_CLONES) && !defined(__clang__)
+#define ML_VECTORISED __attribute__((target_clones(ML_CLONES)))
 #else
 #define ML_VECTORISED
 #endif
@@ -15,7 +15,7 @@ enum { ML_LANES = 16 }; /* floats in the widest vector */
 /* For sums that must stay in registers across a loop, which the compiler does not manage from arrays. */
 typedef float ml_vector __attribute__((vector_size(ML_LANES * sizeof(float)), aligned(sizeof(float)), may_alias));
 
-#ifdef ML_HAVE_LIBMVEC
+#if defined(ML_HAVE_LIBMVEC) && !defined(__clang__)
 /* glibc has vector forms of these, but declares them only under -ffast-math. */
 #pragma omp declare simd notinbranch
 float expf(float);

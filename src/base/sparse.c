@@ -22,7 +22,7 @@ void ml_entries_clear(ml_entries *list)
 bool ml_entries_add(ml_job *job, ml_entries *list, size_t row, size_t column, float value)
 {
     if (list->count == list->capacity) {
-        const size_t capacity = MAX(4 * list->capacity, FIRST_CAPACITY);
+        const size_t capacity = MAX(2 * list->capacity, FIRST_CAPACITY);
         ml_entry *entries = ml_new(job, ml_entry, capacity);
         if (!entries) {
             return false;
@@ -122,10 +122,10 @@ bool ml_sparse_build(ml_job *job, ml_sparse *matrix, size_t rows, size_t columns
             const ml_entry entry = list->entries[n];
             const size_t slot = by_column.starts[entry.column + 1]++;
             by_column.indices[slot] = entry.row;
-            if (kind == ML_SYMMETRIC) {
-                by_column.indices[by_column.starts[entry.row + 1]++] = entry.column;
-            } else {
+            if (by_column.values) {
                 by_column.values[slot] = entry.value;
+            } else {
+                by_column.indices[by_column.starts[entry.row + 1]++] = entry.column;
             }
         }
     }

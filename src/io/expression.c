@@ -66,7 +66,7 @@ bool ml_expression_allocate(ml_job *job, ml_expression *table)
 ml_expression *ml_expression_transpose(ml_job *job, const ml_expression *table, const bool *chosen)
 {
     g_autoptr(ml_expression) turned = ml_expression_new(table->path, table->layout);
-    g_autofree size_t *origins = g_new(size_t, table->columns->len);
+    g_autofree size_t *origins = g_new0(size_t, table->columns->len);
     for (size_t column = 0; column < table->columns->len; column++) {
         if (!chosen || chosen[column]) {
             const ml_feature row = {.name = ml_expression_keep(turned, table->columns->pdata[column])};
@@ -264,6 +264,7 @@ ml_expression *ml_expression_read(ml_job *job, const char *path, char decimal_ma
     }
     g_autoptr(ml_expression) table = ml_expression_new(path, plan.layout->title);
     table->named_rows = plan.named_rows;
+    table->may_turn = !plan.one_sample && !plan.layout->signature;
     table->summed = plan.layout->summed;
     g_autofree char *sample = plan.one_sample ? sample_of_file(path) : NULL;
     g_autofree bool *numeric = g_new0(bool, plan.columns);

@@ -16,6 +16,7 @@ typedef struct {
     GPtrArray *columns; /* their names */
     GArray *rows;       /* of ml_feature */
     bool named_rows;    /* false where the rows are only numbered */
+    bool may_turn;      /* the layout does not say that its rows are the features */
     bool summed;        /* rows of one name add up, and an absent name is 0 */
     GPtrArray *memory;  /* what the rows' values lie in */
     GPtrArray *strings; /* the GStringChunks that the names lie in */

@@ -130,7 +130,10 @@ static size_t name_column(const ml_reader *reader, const ml_expression_plan *pla
         }
         text = content.words > content.numbers ? column : text;
     }
-    return text != ML_NO_COLUMN ? text : first.fractions && !labelled ? ML_NO_COLUMN : 0;
+    /* Whole numbers may be ids, unless a miRNA heads them. */
+    const bool values =
+        first.fractions || g_regex_match_simple("(mir|let)[-._]?\\d|^MIMAT", plan->headers[0], G_REGEX_CASELESS, 0);
+    return text != ML_NO_COLUMN ? text : values && !labelled ? ML_NO_COLUMN : 0;
 }
 
 static ml_column_role role_of(const ml_reader *reader, const ml_expression_plan *plan, size_t column,

@@ -286,6 +286,9 @@ ml_reader *ml_reader_open(ml_job *job, const char *path)
     *reader->blocks = (ml_blocks){.first.text = g_string_new(""), .rest = g_string_new(""), .next_line = 1};
     g_mutex_init(&reader->blocks->lock);
     reader->blocks->source = ml_source_open(path, job->error);
+    if (reader->blocks->source && ml_source_remark(reader->blocks->source)) {
+        ml_job_note(job, "%s", ml_source_remark(reader->blocks->source));
+    }
     const bool opened = reader->blocks->source && read_first_block(reader, job->error) && read_head(reader, job->error);
     return opened ? g_steal_pointer(&reader) : NULL;
 }
@@ -314,7 +317,7 @@ void ml_reader_free(ml_reader *reader)
 static bool next_block(ml_reader *reader, block *next, mirloom_error *error)
 {
     ml_blocks *blocks = reader->blocks;
-    g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&blocks->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) turn = g_mutex_locker_new(&blocks->lock);
     if (blocks->first.text) {
         g_string_free(next->text, TRUE);
         *next = blocks->first;
@@ -362,12 +365,12 @@ static void prefer_damage(ml_job *job, ml_reader *reader)
 bool ml_reader_scan(ml_job *job, ml_reader *reader, size_t after, ml_scan_order order, ml_record_function *take,
                     void *user)
 {
-    mirloom_error first_error = {MIRLOOM_OK};
+    mirloom_error first_error = {.status = MIRLOOM_OK};
     size_t failed_line = SIZE_MAX;
     int failed = false;
 #pragma omp parallel num_threads(order == ML_IN_PARALLEL && !reader->blocks->ended ? job->threads : 1)
     {
-        mirloom_error error = {MIRLOOM_OK};
+        mirloom_error error = {.status = MIRLOOM_OK};
         block text = {.text = g_string_new("")};
         bool ok = true;
         while (ok && !g_atomic_int_get(&failed) && ml_job_advance(job, 0) && (ok = next_block(reader, &text, &error)) &&
@@ -376,7 +379,7 @@ bool ml_reader_scan(ml_job *job, ml_reader *reader, size_t after, ml_scan_order 
         }
 #pragma omp critical(ml_reader_error)
         if (!ok && text.first_line < failed_line) {
-            failed_line = text.first_line;
+            failed_line = text.first_line; /* NOLINT(clang-analyzer-deadcode.DeadStores): other threads read it */
             first_error = error;
             g_atomic_int_set(&failed, true);
         }

@@ -101,7 +101,7 @@ char *ml_record_next(ml_record *record)
     const char *closing = first < record->end && *first == '"' ? closing_quote(first, record->end) : NULL;
     if (closing) {
         for (at++; at < closing; at += *at == '"' ? 2 : 1) {
-            *written++ = is_padding(*at) ? ' ' : *at;
+            *written++ = (char)(is_padding(*at) ? ' ' : *at);
         }
         at++;
     }

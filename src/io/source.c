@@ -32,12 +32,19 @@ struct ml_source {
     char *packed;
     struct inflate_state *gzip;
     struct archive *archive;
-    char *member;
+    char *member, *remark;
     mirloom_error inner_error;
     /* text held in memory */
     GString *held;
     size_t held_used;
 };
+
+/* What follows '#' in a path such as book.xlsx#Sheet2, which is no file itself; else NULL. */
+static const char *sheet_in(const char *path)
+{
+    const char *mark = strrchr(path, '#');
+    return mark && !g_file_test(path, G_FILE_TEST_EXISTS) ? mark + 1 : NULL;
+}
 
 static ml_source *layer_new(const char *path, read_function *read, ml_source *inner)
 {
@@ -61,6 +68,7 @@ void ml_source_free(ml_source *source)
         g_free(source->gzip);
         g_free(source->packed);
         g_free(source->member);
+        g_free(source->remark);
         g_free(source->path);
         g_free(source);
         source = inner;
@@ -248,7 +256,7 @@ static bool open_workbook(ml_source *layer, const char *name, mirloom_error *err
         }
     }
     layer->read = read_held;
-    layer->held = ml_xlsx_text(parts, layer->path, error);
+    layer->held = ml_xlsx_text(parts, layer->path, sheet_in(layer->path), &layer->remark, error);
     return layer->held && drain(layer, error);
 }
 
@@ -333,7 +341,8 @@ static const packing *packing_of(const ml_source *source)
 ml_source *ml_source_open(const char *path, mirloom_error *error)
 {
     g_autoptr(ml_source) source = layer_new(path, read_file, NULL);
-    source->descriptor = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    g_autofree char *file = g_strndup(path, sheet_in(path) ? (size_t)(sheet_in(path) - 1 - path) : strlen(path));
+    source->descriptor = g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(file, O_RDONLY | O_CLOEXEC);
     if (source->descriptor < 0) {
         ml_error_set(error, errno == EINTR ? MIRLOOM_INTERRUPTED : MIRLOOM_BAD_INPUT, path, 0,
                      "Cannot open it: %s. Check the path and its permissions.", g_strerror(errno));
@@ -376,4 +385,9 @@ json_t *ml_source_describe(const ml_source *source)
 bool ml_source_is_packed(const ml_source *source)
 {
     return source->inner != NULL;
+}
+
+const char *ml_source_remark(const ml_source *source)
+{
+    return source->remark;
 }

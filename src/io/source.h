@@ -16,3 +16,6 @@ gssize ml_source_read(ml_source *source, char *bytes, size_t size, mirloom_error
 json_t *ml_source_describe(const ml_source *source);
 
 bool ml_source_is_packed(const ml_source *source);
+
+/* What the user should know about how the file was unpacked, or NULL. */
+const char *ml_source_remark(const ml_source *source);

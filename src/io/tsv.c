@@ -38,7 +38,7 @@ static void put_text(GString *text, const char *cell, char after)
         }
         *end++ = '"';
     } else {
-        end = (char *)memcpy(end, cell, length) + length;
+        end = (char *)memcpy(end, cell, length + 1) + length;
     }
     *end = after;
     text->len = (size_t)(end + 1 - text->str);

@@ -7,6 +7,8 @@ enum { MOST_ROWS = 1048576, MOST_COLUMNS = 16384, XML_PIECE = 1 << 24, UNIX_EPOC
 static const size_t MOST_TEXT_BYTES = (size_t)2 << 30;
 
 typedef struct {
+    const char *wanted;
+    GPtrArray *sheet_names;
     char *sheet_id, *sheet_part;
     GPtrArray *shared;        /* the shared strings */
     GHashTable *date_formats; /* ids of the workbook's own number formats that show a date */
@@ -95,8 +97,12 @@ static void XMLCALL start_element(void *user, const char *name, const char **att
         start_row(book, attributes);
     } else if (is(name, "rPh")) {
         book->in_phonetic = true;
-    } else if (is(name, "sheet") && !book->sheet_id && !strstr(attribute(attributes, "state"), "idden")) {
-        book->sheet_id = g_strdup(attribute(attributes, "id"));
+    } else if (is(name, "sheet") && !strstr(attribute(attributes, "state"), "idden")) {
+        g_ptr_array_add(book->sheet_names, g_strdup(attribute(attributes, "name")));
+        if (!book->sheet_id &&
+            (!book->wanted || g_ascii_strcasecmp(book->wanted, attribute(attributes, "name")) == 0)) {
+            book->sheet_id = g_strdup(attribute(attributes, "id"));
+        }
     } else if (is(name, "Relationship") && !book->sheet_part &&
                !g_strcmp0(attribute(attributes, "Id"), book->sheet_id)) {
         const char *target = attribute(attributes, "Target");
@@ -205,7 +211,7 @@ static GString *padded(const GString *text)
     return table;
 }
 
-GString *ml_xlsx_text(GHashTable *parts, const char *path, mirloom_error *error)
+GString *ml_xlsx_text(GHashTable *parts, const char *path, const char *wanted, char **remark, mirloom_error *error)
 {
     static const char *const BEFORE_THE_SHEET[] = {"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml",
                                                    "xl/sharedStrings.xml"};
@@ -214,8 +220,14 @@ GString *ml_xlsx_text(GHashTable *parts, const char *path, mirloom_error *error)
     g_autoptr(GByteArray) date_styles = g_byte_array_new();
     g_autoptr(GString) cell = g_string_new("");
     g_autoptr(GString) text = g_string_new("");
-    workbook book = {
-        .shared = shared, .date_formats = date_formats, .date_styles = date_styles, .cell = cell, .text = text};
+    g_autoptr(GPtrArray) sheet_names = g_ptr_array_new_with_free_func(g_free);
+    workbook book = {.wanted = wanted,
+                     .sheet_names = sheet_names,
+                     .shared = shared,
+                     .date_formats = date_formats,
+                     .date_styles = date_styles,
+                     .cell = cell,
+                     .text = text};
     for (size_t n = 0; n < G_N_ELEMENTS(BEFORE_THE_SHEET); n++) {
         parse_part(&book, g_hash_table_lookup(parts, BEFORE_THE_SHEET[n]));
     }
@@ -223,6 +235,15 @@ GString *ml_xlsx_text(GHashTable *parts, const char *path, mirloom_error *error)
     parse_part(&book, sheet);
     g_free(book.sheet_id);
     g_free(book.sheet_part);
+    g_autofree char *sheets = ml_examples((const char *const *)sheet_names->pdata, sheet_names->len);
+    if (wanted && !sheet && !book.invalid) {
+        ml_error_set(error, MIRLOOM_BAD_INPUT, path, 0, "There is no sheet '%s'. Choose from %s.", wanted, sheets);
+        return NULL;
+    }
+    if (!wanted && sheet_names->len > 1) {
+        *remark =
+            g_strdup_printf("%s: read the first of the sheets %s. For another, give %s#SHEET.", path, sheets, path);
+    }
     g_autoptr(GString) table = padded(text);
     if (!sheet || book.invalid || table->len > MOST_TEXT_BYTES) {
         ml_error_set(error, MIRLOOM_BAD_INPUT, path, 0,

@@ -1,7 +1,6 @@
 #include "output/study_files.h"
 
 #include <math.h>
-#include <sys/resource.h>
 
 #include "base/simd.h"
 #include "io/npy.h"
@@ -120,20 +119,17 @@ static json_t *steps_json(const mirloom_table *steps)
     return list;
 }
 
-static json_int_t peak_memory(void)
+/* Not getrusage, whose figure includes the program that started this one. Null where the system does not say. */
+static json_t *peak_memory(void)
 {
-    struct rusage usage = {0};
-    getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-    return usage.ru_maxrss;
-#else
-    return (json_int_t)usage.ru_maxrss * 1024;
-#endif
+    g_autofree char *status = NULL;
+    const char *line = g_file_get_contents("/proc/self/status", &status, NULL, NULL) ? strstr(status, "VmHWM:") : NULL;
+    return line ? json_integer(1024 * g_ascii_strtoll(line + strlen("VmHWM:"), NULL, 10)) : json_null();
 }
 
 json_t *ml_study_record(const ml_job *job, const mirloom_study *study, const char *command, json_t *options)
 {
-    json_t *record = json_pack("{ss sO si sI}", "command", command, "options", options, "threads", job->threads,
+    json_t *record = json_pack("{ss sO si so}", "command", command, "options", options, "threads", job->threads,
                                "peak_memory_bytes", peak_memory());
     if (study) {
         json_object_update_new(record,

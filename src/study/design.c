@@ -55,7 +55,8 @@ static GHashTable *categories_of(const builder *state, size_t column)
 {
     GHashTable *categories = ml_multimap_new();
     for (size_t sample = 0; sample < state->samples; sample++) {
-        g_autofree char *name = g_utf8_strdown(cell_of(state, sample, column), -1);
+        g_autofree char *typed = ml_as_typed(cell_of(state, sample, column));
+        g_autofree char *name = g_utf8_strdown(typed, -1);
         ml_multimap_add(categories, name, sample);
     }
     return categories;
@@ -99,7 +100,7 @@ static bool add_covariate(builder *state, size_t column, bool categorical, char 
     const size_t levels = g_hash_table_size(categories);
     g_autofree double *values = g_new(double, state->samples);
     size_t word = 0;
-    size_t numbers = read_numbers(state, column, decimal_mark ? decimal_mark : '.', values, &word);
+    size_t numbers = read_numbers(state, column, (char)(decimal_mark ? decimal_mark : '.'), values, &word);
     if (!decimal_mark && numbers < state->samples) {
         size_t other_word = 0;
         numbers = read_numbers(state, column, ',', values, &other_word) == state->samples ? state->samples : numbers;
@@ -127,7 +128,9 @@ static bool add_covariate(builder *state, size_t column, bool categorical, char 
     if (!added) {
         ml_job_note(state->job, "covariates: '%s' is left out: it is constant, or follows from those before it.", name);
     } else if (categorical) {
-        ml_job_note(state->job, "covariates: '%s' has %zu categories%s.", name, levels,
+        g_autofree const char **labels = (const char **)g_hash_table_get_keys_as_array(categories, NULL);
+        g_autofree char *examples = ml_examples(labels, levels);
+        ml_job_note(state->job, "covariates: '%s' has the categories %s%s.", name, examples,
                     added + 1 < levels ? ", of which some follow from the covariates before it" : "");
     } else {
         ml_job_note(state->job, "covariates: '%s' is a number.", name);

@@ -176,9 +176,12 @@ static bool merge_duplicates(builder *state, const char *rule)
             combine_rows(&assay->values, first, end, best, g_str_equal(rule, "mean"));
         }
     }
+    if (!*assay->names[assay->values.rows - 1]) {
+        return ml_bad_input(state->job->error, state->table->path, ml_feature_at(state->table, 0)->line,
+                            "The column of names is empty. Give each row a name.");
+    }
     return keep_marked(state, "distinct",
-                       highest ? "repeats a name with a lower mean" : "is merged with a row of its name",
-                       "Give each row a name.");
+                       highest ? "repeats a name with a lower mean" : "is merged with a row of its name", "");
 }
 
 typedef struct {

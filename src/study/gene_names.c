@@ -68,7 +68,8 @@ static char *symbol_of_date(const ml_gene_index *index, const char *key)
 static char *key_of(const ml_gene_index *index, const char *name)
 {
     static const char *const RENAMED[][2] = {{"SEPTIN", "SEPT"}, {"MARCHF", "MARCH"}, {"MTARC", "MARC"}};
-    char *key = g_ascii_strup(name + (name[0] == 'X' && g_ascii_isdigit(name[1])), -1);
+    g_autofree char *typed = ml_as_typed(name);
+    char *key = g_ascii_strup(typed + (typed[0] == 'X' && g_ascii_isdigit(typed[1])), -1);
     const bool ensembl = g_str_has_prefix(key, "ENS") && strstr(key, "00");
     if (ensembl || (strchr("NX", key[0]) && key[0] && key[1] && strchr("MR", key[1]) && key[2] == '_')) {
         key[strcspn(key, ensembl ? "._" : ".")] = '\0';

@@ -8,7 +8,7 @@
 #include "io/cells.h"
 #include "study/scores.h"
 
-enum { FIRST_MERGE = 1 << 22, MOST_REMEMBERED = 1 << 20 };
+enum { FIRST_MERGE = 1 << 21, MOST_REMEMBERED = 1 << 20 };
 
 /* What a cell was found to mean. Files repeat their names, so each thread looks one up only once. */
 typedef struct {
@@ -266,7 +266,8 @@ static size_t matched_rows(const collector *state, size_t sides)
     return total;
 }
 
-static bool refuse_names(const collector *state, const ml_pair_file *file, const mirloom_study *study)
+static bool refuse_names(const collector *state, const ml_pair_file *file, const ml_species *species,
+                         const mirloom_study *study)
 {
     const size_t side = matched_rows(state, 1) > 0;
     const ml_assay *assay = side_assay(state, study, side);
@@ -280,14 +281,23 @@ static bool refuse_names(const collector *state, const ml_pair_file *file, const
     g_autofree char *theirs = ml_examples((const char *const *)names->pdata, names->len);
     g_autofree char *ours = ml_examples(assay->names, assay->values.rows);
     const bool mirnas = assay == &study->mirna;
-    const char *hint = file->header.layout->hint;
+    g_autofree char *prefix = g_strndup(names->len ? names->pdata[0] : "", strlen("hsa"));
+    ml_species other;
+    g_autofree char *remedy = NULL;
+    if (mirnas && g_ascii_isalpha(*prefix) && ml_species_find(prefix, &other) &&
+        !g_str_equal(other.taxon, species->taxon)) {
+        remedy = g_strdup_printf(
+            "The species differ: the file is %s and the study %s. Give the file for the study's species.", other.common,
+            species->common);
+    } else if (file->header.layout->hint && mirnas == file->header.layout->by_family) {
+        remedy = g_strdup(file->header.layout->hint);
+    } else {
+        remedy = g_strdup(mirnas ? "For accessions or old names, give miRBase's files with --mirbase."
+                                 : "For different kinds of id, give a table of gene names with --gene-ids.");
+    }
     return ml_bad_input(state->job->error, file->reader->path, 0,
-                        "No pair in it joins two of the study's rows. Its %s are %s; the study's are %s. If these are "
-                        "of different species, give the file for the study's. %s",
-                        mirnas ? "miRNAs" : "genes", theirs, ours,
-                        hint && mirnas == file->header.layout->by_family ? hint
-                        : mirnas ? "If they are accessions or old names, give miRBase's files with --mirbase."
-                                 : "If they are different kinds of id, give a table of gene names with --gene-ids.");
+                        "No pair in it joins two of the study's rows. Its %s are %s; the study's are %s. %s",
+                        mirnas ? "miRNAs" : "genes", theirs, ours, remedy);
 }
 
 static bool account_for_rows(const collector *state, const ml_pair_file *file, const ml_pair_filter *filter,
@@ -308,7 +318,7 @@ static bool account_for_rows(const collector *state, const ml_pair_file *file, c
             state->kind == ML_PROTEIN_PAIRS ? "--min-ppi-score" : "--min-score, or leave out --evidence");
     }
     if (!pairs) {
-        return refuse_names(state, file, study);
+        return refuse_names(state, file, filter->species, study);
     }
     g_autofree char *read = g_strdup_printf("rows read (%s)", file->header.layout->title);
     ml_account_step(&study->account, source, read, file->tallies[ML_ROWS_READ]);

@@ -75,7 +75,8 @@ void ml_mirna_index_free(ml_mirna_index *index)
 /* Without case, R's dots, or the ".1" and ".2" of TargetScan's isoforms. */
 static char *key_of(const char *name)
 {
-    char *key = g_ascii_strdown(name, -1);
+    g_autofree char *typed = ml_as_typed(name);
+    char *key = g_ascii_strdown(typed, -1);
     const size_t length = strlen(key);
     if (strchr(key, '-') && length > 2 && key[length - 2] == '.' && g_ascii_isdigit(key[length - 1])) {
         key[length - 2] = '\0';

@@ -2,6 +2,8 @@
 
 #include <stdbool.h>
 
+#include "base/text.h"
+
 /* An alignment's path without its folder and the endings that aligners add. */
 static char *without_alignment_path(const char *name)
 {
@@ -25,7 +27,8 @@ static char *without_alignment_path(const char *name)
 
 static char *folded(const char *name)
 {
-    char *key = without_alignment_path(name);
+    g_autofree char *typed = ml_as_typed(name);
+    char *key = without_alignment_path(typed);
     for (char *at = key; *at; at++) {
         *at = g_ascii_isalnum(*at) || (unsigned char)*at >= 0x80 ? g_ascii_toupper(*at) : '-';
     }

@@ -54,6 +54,9 @@ static bool rows_are_mirnas(const ml_mirna_index *mirnas, const ml_expression *t
 /* How many of a table's columns, or of its rows, name samples that the index has. */
 static size_t shared(GHashTable *index, const ml_expression *table, bool rows)
 {
+    if (rows && !table->may_turn) {
+        return 0;
+    }
     g_autofree const char **row_names = rows ? ml_row_names(table) : NULL;
     return ml_sample_index_count(index, rows ? row_names : column_names(table),
                                  rows ? table->rows->len : table->columns->len);
@@ -83,7 +86,8 @@ static bool orient_by_each_other(ml_job *job, const ml_mirna_index *mirnas, ml_e
     const ml_expression *mirna = tables[ML_MIRNA];
     bool turn_mirna = ml_mirna_index_share(mirnas, column_names(mirna), mirna->columns->len) > 0.5;
     g_autoptr(GHashTable) columns = ml_sample_index_new(column_names(mirna), mirna->columns->len);
-    if (!turn_mirna && !rows_are_mirnas(mirnas, mirna) && shared(columns, tables[ML_MRNA], false) < ENOUGH_SHARED) {
+    if (!turn_mirna && mirna->may_turn && !rows_are_mirnas(mirnas, mirna) &&
+        shared(columns, tables[ML_MRNA], false) < ENOUGH_SHARED) {
         g_autofree const char **names = ml_row_names(mirna);
         g_autoptr(GHashTable) rows = ml_sample_index_new(names, mirna->rows->len);
         turn_mirna = MAX(shared(rows, tables[ML_MRNA], false), shared(rows, tables[ML_MRNA], true)) >
@@ -108,7 +112,11 @@ static bool orient(ml_job *job, const ml_mirna_index *mirnas, ml_tables *tables)
     if (!(tables->map ? orient_by_map(job, tables) : orient_by_each_other(job, mirnas, tables->of))) {
         return false;
     }
-    return !rows_are_mirnas(mirnas, tables->of[ML_MRNA]) ||
+    if (!rows_are_mirnas(mirnas, tables->of[ML_MRNA])) {
+        return true;
+    }
+    ml_job_note(job, "%s: its rows are miRNAs, and are taken as the genes.", tables->of[ML_MRNA]->path);
+    return rows_are_mirnas(mirnas, tables->of[ML_MIRNA]) ||
            ml_bad_input(job->error, tables->of[ML_MRNA]->path, 0,
                         "Its rows are miRNAs, such as '%s', but it was given as --mrna. Give it as --mirna, and the "
                         "genes as --mrna.",
@@ -134,7 +142,7 @@ static bool read_single_table(ml_job *job, const char *path, char decimal_mark, 
     if (!table) {
         return false;
     }
-    g_autofree bool *chosen = g_new(bool, MAX(table->columns->len, table->rows->len));
+    g_autofree bool *chosen = g_new0(bool, MAX(table->columns->len, table->rows->len));
     if (!mark_mirna_columns(mirnas, table, chosen) && table->named_rows) {
         g_autoptr(ml_expression) by_features = table;
         if (!(table = ml_expression_transpose(job, by_features, NULL))) {

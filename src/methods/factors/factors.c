@@ -263,7 +263,7 @@ ML_VECTORISED static void improve_rows(const ml_factors *factors, const row_set 
         for (size_t lane = 0; lane < TILE; lane++) {
             const float curvature = shared - own * start[lane] * start[lane];
             const float free = now[lane] - slopes[lane] / curvature;
-            const float value = (curvature > LEAST_CURVATURE * shared) & (free > LEAST_VALUE) ? free : 0;
+            const float value = ((curvature > LEAST_CURVATURE * shared) & (free > LEAST_VALUE)) ? free : 0;
             echo[lane] += own * start[lane] * (value - now[lane]);
             now[lane] = value;
         }
@@ -428,7 +428,7 @@ static void measure_norms(ml_factors *factors, double *sums)
 static void choose_scales(const ml_factors *factors, double *scales)
 {
     const size_t width = factors->v.columns;
-    g_autofree double *targets = g_new(double, width);
+    g_autofree double *targets = g_new0(double, width);
     for (size_t k = 0; k < width; k++) {
         targets[k] = factors->ppi_fits[k] + scales[k];
         scales[k] = 1;

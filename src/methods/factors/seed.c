@@ -232,7 +232,7 @@ static void make_module(const seeder *state, const block *chosen, size_t module)
     for (size_t n = 0; n < chosen->genes->len; n++) {
         const size_t gene = ml_number_at(chosen->genes, n);
         for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
-            state->open_pairs[at] *= ml_row(&factors->u, pairs->indices[at])[module] == 0;
+            state->open_pairs[at] *= (float)(ml_row(&factors->u, pairs->indices[at])[module] == 0);
         }
         for (size_t at = ppi ? ppi->starts[gene] : 0, end = ppi ? ppi->starts[gene + 1] : 0; at < end; at++) {
             state->open_links[at] &= !member[ppi->indices[at]];

@@ -16,7 +16,7 @@
 
 enum { MIRNAS_PER_MODULE = 5, MOST_MODULES = 1000 };
 static const double PAPER_LAMBDA2 = 0.5;
-static const double STANDARD_ERRORS = 0.1; /* by which the default lambda3 shrinks an edge whose gate is open */
+static const double STANDARD_ERRORS = 0.25; /* by which the default lambda3 shrinks an edge whose gate is open */
 
 typedef struct {
     ml_job *job;

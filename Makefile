@@ -1,0 +1,44 @@
+# A thin front for CMake, which alone is enough for packagers.
+BUILD ?= build
+CMAKE_FLAGS ?=
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+BENCH ?= speed
+MIRLOOM = $(BUILD)/mirloom
+DEMO = $(BUILD)/demo
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test lint bench reference clean
+
+all:
+	@scripts/install-packages build
+	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo: all
+	$(MIRLOOM) simulate theia --signal 0.15 --false-rate 2 -o $(DEMO)/study --force
+	$(MIRLOOM) run --method theia --mirna $(DEMO)/study/mirna.tsv --mrna $(DEMO)/study/mrna.tsv \
+	    --targets $(DEMO)/study/targets.tsv --ppi $(DEMO)/study/ppi.tsv -o $(DEMO)/result --force
+	$(MIRLOOM) evaluate $(DEMO)/result --truth $(DEMO)/study
+	@echo "The result is in $(DEMO)/result: start with edges.tsv and modules.tsv."
+
+test:
+	@scripts/install-packages build test
+	$(MAKE) all CMAKE_FLAGS="-DMIRLOOM_TESTS=ON $(CMAKE_FLAGS)"
+	cd $(BUILD) && ctest --output-on-failure --parallel $(JOBS)
+
+lint:
+	@scripts/install-packages build test lint
+	cmake -S . -B $(BUILD) -DMIRLOOM_TESTS=ON $(CMAKE_FLAGS)
+	scripts/lint $(BUILD) $(JOBS)
+
+# Each side gets OpenBLAS's own choice of kernels, and R gets every core.
+bench: all
+	@scripts/install-packages bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE R_DATATABLE_NUM_PROCS_PERCENT=100 MIRLOOM=$(MIRLOOM) \
+	    /usr/bin/python3 -B bench/$(BENCH).py
+
+reference: all
+	scripts/reference $(MIRLOOM) > docs/reference.md
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,41 @@
+#include "base/text.h"
+
+#include <stdbool.h>
+
+enum { EXAMPLES = 3 };
+
+char *ml_printable(const char *text)
+{
+    char *copy = g_utf8_make_valid(text, -1);
+    for (char *at = copy; *at; at++) {
+        if (g_ascii_iscntrl(*at)) {
+            *at = ' ';
+        }
+    }
+    return copy;
+}
+
+char *ml_as_typed(const char *text)
+{
+    char *copy = g_str_is_ascii(text) ? g_strdup(text) : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    char *end = copy;
+    for (const char *at = copy; *at; at++) {
+        const bool dash = g_str_has_prefix(at, "\xe2\x80") && at[2] >= '\x90' && at[2] <= '\x94';
+        *end++ = (char)(dash ? '-' : *at);
+        at += dash ? 2 : 0;
+    }
+    end[end > copy + 1 && end[-1] == '.' ? -1 : 0] = '\0';
+    return copy;
+}
+
+char *ml_examples(const char *const *names, size_t count)
+{
+    GString *list = g_string_new(count ? "" : "none");
+    for (size_t n = 0; n < MIN(count, EXAMPLES); n++) {
+        g_string_append_printf(list, "%s'%.80s'", n ? ", " : "", names[n]);
+    }
+    if (count > EXAMPLES) {
+        g_string_append_printf(list, " and %zu more", count - EXAMPLES);
+    }
+    return g_string_free(list, FALSE);
+}
