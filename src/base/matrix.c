@@ -2,6 +2,8 @@
 
 #include <cblas.h>
 
+#include "base/simd.h"
+
 enum { GRAM_TILE = 128, GRAM_DEPTH = 1024 };
 
 bool ml_matrix_init(ml_job *job, ml_matrix *matrix, size_t rows, size_t columns)
@@ -19,6 +21,21 @@ void ml_matrix_clear(ml_matrix *matrix)
 float ml_dot(const float *a, const float *b, size_t count)
 {
     return cblas_sdot((int)count, a, 1, b, 1);
+}
+
+ML_VECTORISED static double mean_of(const float *values, size_t count)
+{
+    double total = 0;
+#pragma omp simd reduction(+ : total) simdlen(32)
+    for (size_t n = 0; n < count; n++) {
+        total += values[n];
+    }
+    return total / (double)count;
+}
+
+double ml_mean(const float *values, size_t count)
+{
+    return mean_of(values, count);
 }
 
 void ml_matrix_cross(const ml_matrix *a, const ml_matrix *b, float *product)

@@ -24,6 +24,7 @@ static inline ml_matrix ml_matrix_rows(const ml_matrix *matrix, size_t first, si
     return (ml_matrix){MIN(count, matrix->rows - first), matrix->columns, ml_row(matrix, first)};
 }
 
+double ml_mean(const float *values, size_t count);
 float ml_dot(const float *a, const float *b, size_t count);
 
 /* product = a b', on this thread: the dot product of each row of a with each row of b. */

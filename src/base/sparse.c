@@ -54,6 +54,24 @@ static bool allocate_entries(ml_job *job, ml_sparse *matrix, bool valued)
     return matrix->indices && (matrix->values || !valued);
 }
 
+bool ml_sparse_full(ml_job *job, ml_sparse *matrix, size_t rows, size_t columns)
+{
+    *matrix = (ml_sparse){rows, columns, g_new0(size_t, rows + 2), NULL, NULL};
+    for (size_t row = 0; row < rows; row++) {
+        matrix->starts[row + 2] = columns;
+    }
+    if (!allocate_entries(job, matrix, false)) {
+        return false;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        for (uint32_t column = 0; column < columns; column++) {
+            matrix->indices[row * columns + column] = column;
+        }
+        matrix->starts[row + 1] += columns;
+    }
+    return true;
+}
+
 bool ml_sparse_transpose(ml_job *job, const ml_sparse *matrix, ml_sparse *transposed, uint32_t *origins)
 {
     *transposed = (ml_sparse){matrix->columns, matrix->rows, g_new0(size_t, matrix->columns + 2), NULL, NULL};

@@ -48,6 +48,9 @@ typedef enum {
 bool ml_sparse_build(ml_job *job, ml_sparse *matrix, size_t rows, size_t columns, const ml_entries *lists,
                      size_t list_count, ml_sparse_kind kind);
 
+/* The pattern that has every entry. */
+bool ml_sparse_full(ml_job *job, ml_sparse *matrix, size_t rows, size_t columns);
+
 /* `origins`, where not NULL, receives each new entry's position in `matrix`. */
 bool ml_sparse_transpose(ml_job *job, const ml_sparse *matrix, ml_sparse *transposed, uint32_t *origins);
 

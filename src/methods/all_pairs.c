@@ -5,8 +5,8 @@
 enum { TILE = 128 };
 
 /* Ties at the cut go to the earlier genes. */
-static void keep_best(const float *products, const float *scores, size_t genes, size_t top, float *scratch,
-                      uint32_t *kept_genes, float *kept_products)
+static void keep_best(const float *values, const float *scores, size_t genes, size_t top, float *scratch,
+                      uint32_t *kept_genes, float *kept_values)
 {
     const float cut = ml_select(memcpy(scratch, scores, genes * sizeof *scores), genes, genes - top);
     size_t ties = top;
@@ -17,41 +17,41 @@ static void keep_best(const float *products, const float *scores, size_t genes, 
         if (scores[gene] > cut || (scores[gene] == cut && ties > 0)) {
             ties -= scores[gene] == cut;
             kept_genes[kept] = (uint32_t)gene;
-            kept_products[kept++] = products[gene];
+            kept_values[kept++] = values[gene];
         }
     }
 }
 
-bool ml_best_pairs(ml_job *job, const ml_matrix *x, const ml_matrix *y, size_t top, ml_row_scorer *score, void *user,
-                   ml_sparse *best)
+bool ml_best_pairs(ml_job *job, size_t mirnas, size_t genes, size_t top, const ml_pair_source *source, ml_sparse *best)
 {
-    const size_t genes = y->rows;
     top = MIN(top, genes);
-    g_auto(ml_sparse) by_mirna = {x->rows, genes, g_new(size_t, x->rows + 1), ml_new(job, uint32_t, x->rows * top),
-                                  ml_new(job, float, x->rows *top)};
-    for (size_t mirna = 0; mirna <= x->rows; mirna++) {
+    g_auto(ml_sparse) by_mirna = {mirnas, genes, g_new(size_t, mirnas + 1), ml_new(job, uint32_t, mirnas * top),
+                                  ml_new(job, float, mirnas *top)};
+    for (size_t mirna = 0; mirna <= mirnas; mirna++) {
         by_mirna.starts[mirna] = mirna * top;
     }
-    ml_job_stage(job, "Correlating", x->rows);
+    ml_job_stage(job, "Ranking all pairs", mirnas);
     if (!ml_job_ok(job)) {
         return false;
     }
-#pragma omp parallel num_threads((int)MIN((size_t)job->threads, x->rows / TILE + 1))
+#pragma omp parallel num_threads((int)MIN((size_t)job->threads, mirnas / TILE + 1))
     {
-        g_autofree float *products = ml_new(job, float, (TILE + 2) * genes);
+        g_autofree float *values = ml_new(job, float, (TILE + 2) * genes);
 #pragma omp for schedule(dynamic)
-        for (size_t first = 0; first < x->rows; first += TILE) {
-            const ml_matrix tile = ml_matrix_rows(x, first, TILE);
-            if (!products || !ml_job_advance(job, tile.rows)) {
+        for (size_t first = 0; first < mirnas; first += TILE) {
+            const ml_matrix tile = {MIN(TILE, mirnas - first), genes, values};
+            if (!values || !ml_job_advance(job, tile.rows)) {
                 continue;
             }
-            float *scores = products + TILE * genes;
-            ml_matrix_cross(&tile, y, products);
+            float *scores = values + TILE * genes;
+            source->fill(source->user, first, &tile);
             for (size_t row = 0; row < tile.rows; row++) {
                 const size_t at = by_mirna.starts[first + row];
-                score(user, first + row, products + row * genes, scores, genes);
-                keep_best(products + row * genes, scores, genes, top, scores + genes, by_mirna.indices + at,
-                          by_mirna.values + at);
+                if (source->score) {
+                    source->score(source->user, first + row, ml_row(&tile, row), scores, genes);
+                }
+                keep_best(ml_row(&tile, row), source->score ? scores : ml_row(&tile, row), genes, top, scores + genes,
+                          by_mirna.indices + at, by_mirna.values + at);
             }
         }
     }

@@ -4,10 +4,14 @@
 #include "base/matrix.h"
 #include "base/sparse.h"
 
-/* Turns one miRNA's dot products with all genes into scores, on any thread. Higher is better. */
-typedef void ml_row_scorer(void *user, size_t mirna, const float *products, float *scores, size_t genes);
+/* Both functions are called on any thread. */
+typedef struct {
+    /* Fills a tile with the value of each gene, for the miRNAs from `first`. */
+    void (*fill)(void *user, size_t first, const ml_matrix *tile);
+    /* Turns one miRNA's values into scores, of which higher is better. NULL where the values are the scores. */
+    void (*score)(void *user, size_t mirna, const float *values, float *scores, size_t genes);
+    void *user;
+} ml_pair_source;
 
-/* Builds `best`, genes x miRNAs, from the `top` best scores of each row of x against the rows of y.
- * Its values are the dot products. */
-bool ml_best_pairs(ml_job *job, const ml_matrix *x, const ml_matrix *y, size_t top, ml_row_scorer *score, void *user,
-                   ml_sparse *best);
+/* Builds `best`, genes x miRNAs, from the values of each miRNA's `top` best genes. */
+bool ml_best_pairs(ml_job *job, size_t mirnas, size_t genes, size_t top, const ml_pair_source *source, ml_sparse *best);

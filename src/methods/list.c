@@ -1,9 +1,10 @@
 #include "methods/method.h"
 
-extern const ml_method ml_theia, ml_pearson;
+extern const ml_method ml_method_loom, ml_method_theia, ml_method_pearson;
 
 const mirloom_variant *const ml_methods[] = {
-    &ml_theia.variant,
-    &ml_pearson.variant,
+    &ml_method_loom.variant,
+    &ml_method_theia.variant,
+    &ml_method_pearson.variant,
     NULL,
 };

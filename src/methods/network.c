@@ -26,6 +26,7 @@ void ml_network_init(ml_network *network)
 void ml_network_clear(ml_network *network)
 {
     ml_sparse_clear(&network->own_pairs);
+    ml_sparse_clear(&network->regression);
     g_free(network->score);
     g_free(network->effect);
     g_free(network->p_value);
@@ -69,4 +70,55 @@ float *ml_network_add_array(ml_job *job, ml_network *network, const char *name, 
         g_array_append_val(network->arrays, array);
     }
     return array.values.values;
+}
+
+/* The mean of what each miRNA's column of the regression applies to. */
+static double *regressor_means(ml_job *job, const mirloom_study *study, const ml_families *families)
+{
+    const ml_matrix *mirnas = &study->mirna.values;
+    g_auto(ml_matrix) pooled = {0};
+    if (families && !ml_families_pool(job, families, mirnas, &pooled)) {
+        return NULL;
+    }
+    double *means = g_new0(double, mirnas->rows);
+    for (size_t mirna = 0; mirna < mirnas->rows; mirna++) {
+        if (!families || families->of[mirna] != ML_NO_FAMILY) {
+            means[mirna] =
+                ml_mean(families ? ml_row(&pooled, families->of[mirna]) : ml_row(mirnas, mirna), mirnas->columns);
+        }
+    }
+    return means;
+}
+
+bool ml_network_keep_regression(ml_job *job, ml_network *network, const mirloom_study *study,
+                                const ml_families *families)
+{
+    const ml_sparse *pairs = network->pairs;
+    g_autofree double *means = regressor_means(job, study, families);
+    g_auto(ml_entries) entries = {ml_new(job, ml_entry, ml_sparse_count(pairs)), 0, ml_sparse_count(pairs)};
+    float *intercepts = ml_network_add_array(job, network, "intercepts", 1, pairs->rows);
+    if (!means || !entries.entries || !intercepts) {
+        return false;
+    }
+    for (uint32_t gene = 0; gene < pairs->rows; gene++) {
+        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
+            const uint32_t column = families ? families->leaders[families->of[pairs->indices[at]]] : pairs->indices[at];
+            entries.entries[entries.count] =
+                (ml_entry){gene, column, (float)CLAMP(network->effect[at], -FLT_MAX, FLT_MAX)};
+            entries.count += fabs(network->effect[at]) > 0;
+        }
+    }
+    ml_sparse *regression = &network->regression;
+    if (!ml_sparse_build(job, regression, pairs->rows, pairs->columns, &entries, 1, ML_VALUED)) {
+        return false;
+    }
+#pragma omp parallel for num_threads(job->threads)
+    for (size_t gene = 0; gene < pairs->rows; gene++) {
+        double intercept = ml_mean(ml_row(&study->mrna.values, gene), ml_study_samples(study));
+        for (size_t at = regression->starts[gene]; at < regression->starts[gene + 1]; at++) {
+            intercept -= regression->values[at] * means[regression->indices[at]];
+        }
+        intercepts[gene] = (float)CLAMP(intercept, -FLT_MAX, FLT_MAX);
+    }
+    return true;
 }

@@ -1,7 +1,7 @@
 /* What a method finds. */
 #pragma once
 
-#include "study/study.h"
+#include "study/families.h"
 
 /* An array of the fitted model, which goes to model/NAME.npy. */
 typedef struct {
@@ -19,6 +19,7 @@ typedef struct {
     mirloom_table *modules; /* module, kind, member, weight */
     GPtrArray *tables;      /* any others, each named by its path in the result folder */
     GArray *arrays;         /* of ml_model_array */
+    ml_sparse regression;   /* genes x miRNAs: the coefficients that predict expression; may be absent */
     json_t *details;        /* for run.json */
     bool converged;
 } ml_network;
@@ -34,6 +35,11 @@ mirloom_table *ml_network_add_table(ml_network *network, const char *name, const
 
 /* A new array of the model, which the network owns, for the caller to fill. NULL if the job fails. */
 float *ml_network_add_array(ml_job *job, ml_network *network, const char *name, size_t rows, size_t columns);
+
+/* Keeps the pairs' effects as a model that predicts each gene, with its intercept. With `families`, a family's effect
+ * stands once, in its leader's column, and applies to its pooled expression. */
+bool ml_network_keep_regression(ml_job *job, ml_network *network, const mirloom_study *study,
+                                const ml_families *families);
 
 /* An empty table of modules. */
 mirloom_table *ml_modules_table_new(const char *name);

@@ -33,6 +33,13 @@ static size_t bin_of(float r)
     return MIN((size_t)(fabsf(r) * BINS), BINS - 1);
 }
 
+static void correlate_tile(void *user, size_t first, const ml_matrix *tile)
+{
+    const scan *state = user;
+    const ml_matrix mirnas = ml_matrix_rows(&state->x->rows, first, tile->rows);
+    ml_matrix_cross(&mirnas, &state->y->rows, tile->values);
+}
+
 static void score_row(void *user, size_t mirna, const float *products, float *scores, size_t genes)
 {
     const scan *state = user;
@@ -108,7 +115,8 @@ static bool test_all_pairs(scan *state, size_t top, double freedom, ml_network *
     g_autoptr(GPtrArray) histograms = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_set_size(histograms, job->threads);
     state->histograms = (bin **)histograms->pdata;
-    if (!ml_best_pairs(job, &state->x->rows, &state->y->rows, top, score_row, state, &network->own_pairs)) {
+    if (!ml_best_pairs(job, state->x->rows.rows, state->y->rows.rows, top,
+                       &(ml_pair_source){correlate_tile, score_row, state}, &network->own_pairs)) {
         return false;
     }
     g_autofree float *correlations = g_steal_pointer(&network->own_pairs.values);
@@ -153,7 +161,7 @@ static const mirloom_option OPTIONS[] = {
     {0},
 };
 
-const ml_method ml_pearson = {
+const ml_method ml_method_pearson = {
     {"pearson", "Each pair's correlation, with a p-value and a q-value.", "expression; uses --targets",
      "Pearson 1895, Proceedings of the Royal Society of London 58:240", OPTIONS},
     .least_freedom = 2,

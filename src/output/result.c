@@ -110,7 +110,8 @@ static bool write_model(ml_job *job, const ml_network *network, ml_folder *folde
         g_autofree char *stem = g_strconcat("model/", array->name, NULL);
         ml_write_array(job, folder, stem, &array->values);
     }
-    return ml_job_ok(job);
+    return ml_job_ok(job) &&
+           (!network->regression.starts || ml_write_sparse(job, folder, "model/effects", &network->regression));
 }
 
 bool ml_result_write(ml_job *job, const mirloom_result *result, ml_folder *folder, bool with_values)

@@ -2,19 +2,8 @@
 
 #include <math.h>
 
-#include "base/simd.h"
 #include "io/npy.h"
 #include "io/tsv.h"
-
-ML_VECTORISED static double mean_of(const float *values, size_t count)
-{
-    double total = 0;
-#pragma omp simd reduction(+ : total) simdlen(32)
-    for (size_t n = 0; n < count; n++) {
-        total += values[n];
-    }
-    return total / (double)count;
-}
 
 static bool write_features(ml_job *job, ml_folder *folder, const char *name, const ml_assay *assay,
                            const char *const *seeds)
@@ -26,7 +15,7 @@ static bool write_features(ml_job *job, ml_folder *folder, const char *name, con
 #pragma omp parallel for num_threads(job->threads)
     for (size_t row = 0; row < assay->values.rows; row++) {
         table->columns[0].texts[row] = assay->names[row];
-        table->columns[1].numbers[row] = mean_of(ml_row(&assay->values, row), assay->values.columns);
+        table->columns[1].numbers[row] = ml_mean(ml_row(&assay->values, row), assay->values.columns);
         if (seeds) {
             table->columns[2].texts[row] = seeds[row];
         }

@@ -12,12 +12,11 @@ static const double DENSE = 0.12;     /* the share of pairs from which a full pr
 void ml_standardised_clear(ml_standardised *standardised)
 {
     ml_matrix_clear(&standardised->rows);
-    g_clear_pointer(&standardised->means, g_free);
     g_clear_pointer(&standardised->lengths, g_free);
 }
 
 /* Sums are in double precision, so that neither a large mean nor a large scale costs accuracy. */
-ML_VECTORISED static double centre_and_scale(const float *from, float *to, size_t count, double *mean)
+ML_VECTORISED static double centre_and_scale(const float *from, float *to, size_t count)
 {
     double total = 0;
 #pragma omp simd reduction(+ : total) simdlen(32)
@@ -36,15 +35,13 @@ ML_VECTORISED static double centre_and_scale(const float *from, float *to, size_
     for (size_t n = 0; n < count; n++) {
         to[n] = (float)((from[n] - centre) * factor);
     }
-    *mean = centre;
     return length;
 }
 
-static void standardise_tile(const ml_design *design, const ml_matrix *from, const ml_matrix *to, double *means,
-                             double *lengths)
+static void standardise_tile(const ml_design *design, const ml_matrix *from, const ml_matrix *to, double *lengths)
 {
     for (size_t row = 0; row < to->rows; row++) {
-        lengths[row] = centre_and_scale(ml_row(from, row), ml_row(to, row), to->columns, &means[row]);
+        lengths[row] = centre_and_scale(ml_row(from, row), ml_row(to, row), to->columns);
     }
     const ml_matrix covariates = ml_matrix_rows(&design->basis, 1, SIZE_MAX);
     if (!covariates.rows) {
@@ -55,8 +52,7 @@ static void standardise_tile(const ml_design *design, const ml_matrix *from, con
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)to->rows, (int)to->columns, (int)covariates.rows, -1,
                 loadings, (int)covariates.rows, covariates.values, (int)to->columns, 1, to->values, (int)to->columns);
     for (size_t row = 0; row < to->rows; row++) {
-        double rounding = 0;
-        const double left = centre_and_scale(ml_row(to, row), ml_row(to, row), to->columns, &rounding);
+        const double left = centre_and_scale(ml_row(to, row), ml_row(to, row), to->columns);
         lengths[row] *= left > EXPLAINED ? left : 0;
         if (lengths[row] == 0) {
             memset(ml_row(to, row), 0, to->columns * sizeof(float));
@@ -64,20 +60,17 @@ static void standardise_tile(const ml_design *design, const ml_matrix *from, con
     }
 }
 
-void ml_standardise_rows(const ml_design *design, const ml_matrix *rows, double *means, double *lengths)
+void ml_standardise_rows(const ml_design *design, const ml_matrix *rows, double *lengths)
 {
-    double spare_means[TILE];
     double spare_lengths[TILE];
     for (size_t first = 0; first < rows->rows; first += TILE) {
         const ml_matrix tile = ml_matrix_rows(rows, first, TILE);
-        standardise_tile(design, &tile, &tile, means ? means + first : spare_means,
-                         lengths ? lengths + first : spare_lengths);
+        standardise_tile(design, &tile, &tile, lengths ? lengths + first : spare_lengths);
     }
 }
 
 bool ml_standardise(ml_job *job, const ml_design *design, const ml_matrix *values, ml_standardised *standardised)
 {
-    standardised->means = g_new(double, values->rows);
     standardised->lengths = g_new(double, values->rows);
     if (!ml_matrix_init(job, &standardised->rows, values->rows, values->columns)) {
         return false;
@@ -86,7 +79,7 @@ bool ml_standardise(ml_job *job, const ml_design *design, const ml_matrix *value
     for (size_t first = 0; first < values->rows; first += TILE) {
         const ml_matrix from = ml_matrix_rows(values, first, TILE);
         const ml_matrix to = ml_matrix_rows(&standardised->rows, first, TILE);
-        standardise_tile(design, &from, &to, standardised->means + first, standardised->lengths + first);
+        standardise_tile(design, &from, &to, standardised->lengths + first);
     }
     return true;
 }

@@ -6,7 +6,6 @@
 
 typedef struct {
     ml_matrix rows;
-    double *means;
     double *lengths; /* of each row before scaling; 0, with a row of zeros, where the design explains it wholly */
 } ml_standardised;
 
@@ -14,8 +13,8 @@ bool ml_standardise(ml_job *job, const ml_design *design, const ml_matrix *value
 void ml_standardised_clear(ml_standardised *standardised);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_standardised, ml_standardised_clear)
 
-/* The same for a few rows, in place and on this thread. `means` and `lengths` may be NULL. */
-void ml_standardise_rows(const ml_design *design, const ml_matrix *rows, double *means, double *lengths);
+/* The same for a few rows, in place and on this thread. `lengths` may be NULL. */
+void ml_standardise_rows(const ml_design *design, const ml_matrix *rows, double *lengths);
 
 /* A new array of each entry's dot product: its row of `y` with its column's row of `x`. NULL if the job fails. */
 float *ml_correlate_pairs(ml_job *job, const ml_matrix *x, const ml_matrix *y, const ml_sparse *pairs);

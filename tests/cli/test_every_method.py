@@ -80,4 +80,4 @@ def test_degenerate_studies(mirloom, rng, method, case):
     explained = (case == "explained by covariates") & ((edges.mirna == "hsa-miR-0") | (edges.gene == "G0"))
     assert len(edges) == len(study["targets"]) and np.isfinite(edges[~explained][["score", "effect"]].values).all()
     assert not edges[explained].called.any() and edges[explained].p_value.isna().all()
-    assert edges[["p_value", "q_value", "probability"]].stack().between(0, 1).all()
+    assert edges[["p_value", "q_value", "probability"]].melt().value.dropna().between(0, 1).all()

@@ -30,6 +30,12 @@ static const float LEAST_CURVATURE = 1e-5F; /* as a share of the shared matrix's
 
 static const float LEAST_VALUE = 1e-10F; /* products of smaller ones would be subnormal, and slow */
 
+double ml_balanced_lambda2(const ml_sparse *pairs, const ml_sparse *ppi)
+{
+    const double count = (double)ml_sparse_count(pairs);
+    return ML_PAPER_LAMBDA * sqrt(count / MAX(count, (double)ml_sparse_count(ppi)));
+}
+
 bool ml_factors_init(ml_job *job, ml_factors *factors, ml_factor_problem problem)
 {
     const ml_sparse *pairs = problem.pairs;

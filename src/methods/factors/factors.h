@@ -12,10 +12,16 @@
 typedef struct {
     size_t modules;
     double lambda1, lambda2;
-    const ml_sparse *pairs; /* genes x miRNAs */
-    const float *weights;   /* P at those pairs, or NULL for 1 */
-    const ml_sparse *ppi;   /* NULL for none */
+    const ml_sparse *pairs;           /* genes x miRNAs */
+    const float *weights;             /* P at those pairs, or NULL for 1 */
+    const ml_sparse *ppi;             /* NULL for none */
+    size_t least_mirnas, least_genes; /* of a module */
 } ml_factor_problem;
+
+#define ML_PAPER_LAMBDA 0.5
+
+/* The paper's lambda2, lowered where Q is the larger network, which would otherwise take most of the modules. */
+double ml_balanced_lambda2(const ml_sparse *pairs, const ml_sparse *ppi);
 
 typedef struct {
     ml_factor_problem problem;

@@ -3,8 +3,6 @@
 #include "base/multimap.h"
 #include "base/sort.h"
 
-enum { LEAST_MEMBERS = 2 };
-
 static void clear_module(gpointer item)
 {
     ml_module *module = item;
@@ -38,7 +36,8 @@ GArray *ml_modules_of(const ml_factors *factors, double mirna_threshold, double 
         }
     }
     for (size_t k = 0; k < count; k++) {
-        if (modules[k].mirnas->len < LEAST_MEMBERS || modules[k].genes->len < LEAST_MEMBERS) {
+        if (modules[k].mirnas->len < factors->problem.least_mirnas ||
+            modules[k].genes->len < factors->problem.least_genes) {
             g_array_set_size(modules[k].mirnas, 0);
             g_array_set_size(modules[k].genes, 0);
         }

@@ -10,7 +10,7 @@ typedef struct {
 } ml_module;
 
 /* A GArray of ml_module, one for each column of the factors. Members are above the thresholds once the module is
- * scaled so that its largest u is 1. A module needs two miRNAs and two genes. */
+ * scaled so that its largest u is 1. */
 GArray *ml_modules_of(const ml_factors *factors, double mirna_threshold, double gene_threshold);
 
 static inline const ml_module *ml_module_at(const GArray *modules, size_t column)
@@ -21,6 +21,6 @@ static inline const ml_module *ml_module_at(const GArray *modules, size_t column
 /* Appends the position of each of `pairs` that lies within the module to `positions`, a GArray of uint32_t. */
 void ml_module_pairs(const ml_module *module, const ml_sparse *pairs, GArray *positions);
 
-/* Adds a module's members to a table of modules, the heaviest first. `mirna_names` and `gene_names` name the rows. */
+/* Adds a module's members to a table of modules, the heaviest first. */
 bool ml_module_list(ml_job *job, const ml_factors *factors, const GArray *modules, size_t column, size_t number,
                     const mirloom_study *study, mirloom_table *table);

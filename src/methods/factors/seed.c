@@ -14,7 +14,6 @@ enum {
     LOWEST_LEVEL = 4,
     MOST_LINKS = 1 << 13,
     LEAST_SAMPLE = 32,
-    LEAST_MEMBERS = 2,
     BATCH = 4,
     SPLIT_TRIES = 3
 };
@@ -44,7 +43,7 @@ typedef struct {
 } grower;
 
 /* Chooses the higher of the two groups that the scores fall into best (Otsu's rule). Negative scores take no part. */
-ML_VECTORISED static void choose_members(const float *scores, size_t count, GArray *members)
+ML_VECTORISED static void choose_members(const float *scores, size_t count, size_t least, GArray *members)
 {
     float highest = 0;
     float all_total = 0;
@@ -75,7 +74,7 @@ ML_VECTORISED static void choose_members(const float *scores, size_t count, GArr
         total += totals[level];
         size += counts[level];
         const double excess = total - all_total * (double)size / all;
-        if (size >= LEAST_MEMBERS && size < all && excess * excess / (double)(size * (all - size)) > best) {
+        if (size >= least && size < all && excess * excess / (double)(size * (all - size)) > best) {
             best = excess * excess / (double)(size * (all - size));
             lowest = level;
         }
@@ -159,9 +158,9 @@ static void improve(const seeder *state, grower *own, block *best)
     const ml_sparse *pairs = state->factors->problem.pairs;
     double last_gain = 0;
     for (size_t round = 0; round < MOST_ROUNDS; round++) {
-        choose_members(own->scores, pairs->rows, own->genes);
+        choose_members(own->scores, pairs->rows, state->factors->problem.least_genes, own->genes);
         score_mirnas(state, own->genes, own->scores);
-        choose_members(own->scores, pairs->columns, own->mirnas);
+        choose_members(own->scores, pairs->columns, state->factors->problem.least_mirnas, own->mirnas);
         if (!own->genes->len || !own->mirnas->len) {
             return;
         }
@@ -193,7 +192,7 @@ ML_VECTORISED static void grow(const seeder *state, grower *own, uint32_t mirna,
     best->gain = 0;
     g_array_append_val(g_array_set_size(own->mirnas, 0), mirna);
     score_genes_by_pairs(state, own->mirnas, own->scores);
-    choose_members(own->scores, genes, own->genes);
+    choose_members(own->scores, genes, state->factors->problem.least_genes, own->genes);
     for (size_t gene = 0; gene < genes; gene++) { /* at first, its targets alone */
         own->scores[gene] = own->scores[gene] > 0 ? own->scores[gene] : -INFINITY;
     }

@@ -59,7 +59,7 @@ static size_t add_fits(const test *state, const uint32_t *mirnas, size_t count, 
     }
     /* A permuted residual is no residual, and would correlate less than the real one by chance. */
     if (state->study->design.basis.rows > 1) {
-        ml_standardise_rows(&state->study->design, &permuted, NULL, NULL);
+        ml_standardise_rows(&state->study->design, &permuted, NULL);
     }
     size_t pairs = 0;
     for (size_t first = 0; first < genes->len; first += GENE_TILE) {

@@ -15,7 +15,6 @@
 #include "study/standardise.h"
 
 enum { MIRNAS_PER_MODULE = 5, MOST_MODULES = 1000 };
-static const double PAPER_LAMBDA2 = 0.5;
 static const double STANDARD_ERRORS = 0.25; /* by which the default lambda3 shrinks an edge whose gate is open */
 
 typedef struct {
@@ -49,16 +48,21 @@ static bool start(model *fit)
     const mirloom_study *study = fit->study;
     const double mirnas = (double)study->mirna.values.rows;
     const double genes = (double)study->mrna.values.rows;
-    const double pairs = (double)ml_sparse_count(&study->candidates);
     const double links = (double)ml_sparse_count(&study->ppi);
     const double modules =
         or_else(ml_option_real(fit->options, "modules"), CLAMP(floor(mirnas / MIRNAS_PER_MODULE), 1, MOST_MODULES));
     const double lambda2 =
-        or_else(ml_option_real(fit->options, "lambda2"), PAPER_LAMBDA2 * sqrt(pairs / MAX(pairs, links)));
+        or_else(ml_option_real(fit->options, "lambda2"), ml_balanced_lambda2(&study->candidates, &study->ppi));
     const double lambda3 = or_else(ml_option_real(fit->options, "lambda3"),
                                    STANDARD_ERRORS * mirnas * sqrt(genes / (double)ml_study_freedom(study)));
-    const ml_factor_problem problem = {
-        (size_t)modules, ml_option_real(fit->options, "lambda1"), lambda2, &study->candidates, NULL, &study->ppi};
+    const ml_factor_problem problem = {(size_t)modules,
+                                       ml_option_real(fit->options, "lambda1"),
+                                       lambda2,
+                                       &study->candidates,
+                                       NULL,
+                                       &study->ppi,
+                                       .least_mirnas = 2,
+                                       .least_genes = 2};
     /* Without links to confirm a gene, one false site among a module's three miRNAs would pass the lower threshold. */
     fit->gene_threshold =
         or_else(ml_option_real(fit->options, "gene-threshold"), links > 0 && lambda2 > 0 ? 0.25 : 0.5);
@@ -117,24 +121,18 @@ static bool describe_edges(model *fit)
     ml_network *network = fit->network;
     const ml_sparse *pairs = &fit->study->candidates;
     const size_t count = ml_sparse_count(pairs);
-    float *effects = ml_network_add_array(fit->job, network, "effects", 1, count);
     float *weights = ml_network_add_array(fit->job, network, "w", 1, count);
-    float *intercepts = ml_network_add_array(fit->job, network, "intercepts", 1, pairs->rows);
     if (!ml_network_set_pairs(fit->job, network, pairs)) {
         return false;
     }
 #pragma omp parallel for num_threads(fit->job->threads)
     for (size_t gene = 0; gene < pairs->rows; gene++) {
-        double intercept = fit->y.means[gene];
         for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
             const double edge = fit->weights.edges[at];
             network->score[at] = (float)fabs(edge);
             network->effect[at] = edge == 0 ? 0 : edge * fit->y.lengths[gene] / fit->x.lengths[pairs->indices[at]];
-            effects[at] = (float)network->effect[at];
             weights[at] = (float)(edge / ml_gate(fit->weights.beta, fit->factors.overlaps[at]));
-            intercept -= network->effect[at] * fit->x.means[pairs->indices[at]];
         }
-        intercepts[gene] = (float)intercept;
     }
     if (!ml_weights_p_values(fit->job, &fit->weights, ml_study_freedom(fit->study), network->p_value)) {
         return false;
@@ -144,7 +142,8 @@ static bool describe_edges(model *fit)
             network->p_value[at] = NAN;
         }
     }
-    return ml_q_values(fit->job, network->p_value, count, network->q_value);
+    return ml_q_values(fit->job, network->p_value, count, network->q_value) &&
+           ml_network_keep_regression(fit->job, network, fit->study, NULL);
 }
 
 static bool keep_factor(model *fit, const char *name, const ml_matrix *factor)
@@ -269,7 +268,7 @@ static const mirloom_option OPTIONS[] = {
     {0},
 };
 
-const ml_method ml_theia = {
+const ml_method ml_method_theia = {
     {"theia", "Overlapping modules of miRNAs and genes, with each candidate's signed effect.",
      "expression and --targets; uses --ppi",
      "Theia: Simultaneous learning of individual microRNA-gene interactions and regulatory comodules", OPTIONS},

@@ -1,0 +1,199 @@
+/* loom: which candidates a cohort supports beyond what unrelated pairs show in it, with an error rate.
+ *
+ * Families are pooled, both tables are whitened, z is put on the scale of the pairs without a site, a mixture of
+ * effects is fitted gene by gene, and decoys calibrate it. Cost: samples^2 x genes + samples x families x genes. */
+#include <math.h>
+
+#include "base/sort.h"
+#include "methods/all_pairs.h"
+#include "methods/loom/model.h"
+#include "methods/method.h"
+
+static const double CLIP = 3;
+static const float LEAST_WEIGHT = 0.1F; /* of the weakest site, where the strongest has 1 */
+
+static void loom_clear(ml_loom *loom)
+{
+    ml_families_clear(&loom->families);
+    ml_sparse_clear(&loom->pairs);
+    ml_whitening_clear(&loom->whitening);
+    ml_association_clear(&loom->association);
+    g_free(loom->backgrounds);
+    g_free(loom->activities);
+    g_free(loom->activity_q_values);
+    g_free(loom->inflations);
+    g_free(loom->effects);
+    g_free(loom->log_priors);
+    g_free(loom->shares);
+    g_free(loom->q_values);
+    g_free(loom->probabilities);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_loom, loom_clear)
+
+static bool is_on(const mirloom_options *options, const char *part)
+{
+    return !g_ptr_array_find_with_equal_func((GPtrArray *)ml_option_list(options, "without"), part, g_str_equal, NULL);
+}
+
+/* The families' candidates with their sites' weights, or else every pair. */
+static bool choose_pairs(ml_loom *loom)
+{
+    ml_sparse *pairs = &loom->pairs;
+    if (!loom->families.pairs.starts) {
+        return ml_sparse_full(loom->job, pairs, loom->study->mrna.values.rows, loom->families.count);
+    }
+    *pairs = loom->families.pairs;
+    loom->families.pairs = (ml_sparse){0};
+    bool differ = false;
+    for (size_t at = 0; at < ml_sparse_count(pairs); at++) {
+        const float percentile = isnan(pairs->values[at]) ? 0.5F : pairs->values[at];
+        pairs->values[at] = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * percentile * percentile;
+        differ |= pairs->values[at] != pairs->values[0];
+    }
+    if (!differ || !loom->scored) {
+        g_clear_pointer(&pairs->values, g_free);
+    }
+    return true;
+}
+
+/* The log of 1 + prior x B^2 / (1 + B): the log likelihood ratio where B is large, and ranked by the prior where not.
+ */
+static double score_of(float evidence)
+{
+    return (float)(evidence > 30 ? evidence : log1p(exp((double)evidence)));
+}
+
+static void fill_evidence(void *user, size_t first, const ml_matrix *tile)
+{
+    const ml_loom *loom = user;
+    for (size_t gene = 0; gene < tile->columns; gene++) {
+        for (size_t row = 0; row < tile->rows; row++) {
+            const size_t family = loom->families.of[first + row];
+            const size_t at = loom->pairs.starts[gene] + family;
+            ml_row(tile, row)[gene] = ml_loom_is_tested(loom, gene, family)
+                                          ? ml_loom_evidence(loom, at, ml_loom_residual(loom, gene, at))
+                                          : -INFINITY;
+        }
+    }
+}
+
+static void describe_gene(const ml_loom *loom, size_t gene, double fdr, const ml_network *network)
+{
+    const ml_sparse *listed = network->pairs;
+    for (size_t n = listed->starts[gene]; n < listed->starts[gene + 1]; n++) {
+        const size_t family = loom->families.of[listed->indices[n]];
+        if (!ml_loom_is_tested(loom, gene, family)) {
+            continue;
+        }
+        const size_t at = ml_sparse_find(&loom->pairs, gene, family);
+        const float z = ml_loom_residual(loom, gene, at);
+        const float evidence = ml_loom_evidence(loom, at, z);
+        network->score[n] = score_of(evidence);
+        network->effect[n] =
+            ml_curve_effect(&loom->curve, expf(loom->log_priors[at]), ml_curve_position(&loom->curve, z)) *
+            loom->association.units[family] * loom->whitening.y.lengths[gene];
+        network->q_value[n] = loom->q_values[ml_loom_bin(evidence)];
+        network->probability[n] = loom->probabilities[ml_loom_bin(evidence)];
+        network->called[n] = network->q_value[n] <= fdr;
+    }
+}
+
+static bool describe_pairs(ml_loom *loom, size_t top, double fdr, ml_network *network)
+{
+    const mirloom_study *study = loom->study;
+    const size_t mirnas = study->mirna.values.rows;
+    if (!study->candidates.starts) {
+        if (!ml_best_pairs(loom->job, mirnas, study->mrna.values.rows, top,
+                           &(ml_pair_source){fill_evidence, NULL, loom}, &network->own_pairs)) {
+            return false;
+        }
+        g_clear_pointer(&network->own_pairs.values, g_free);
+    }
+    if (!ml_network_set_pairs(loom->job, network,
+                              study->candidates.starts ? &study->candidates : &network->own_pairs)) {
+        return false;
+    }
+#pragma omp parallel for num_threads(loom->job->threads) schedule(dynamic, 64)
+    for (size_t gene = 0; gene < network->pairs->rows; gene++) {
+        describe_gene(loom, gene, fdr, network);
+    }
+    network->families = g_new0(const char *, mirnas);
+    for (size_t mirna = 0; mirna < mirnas; mirna++) {
+        const size_t family = loom->families.of[mirna];
+        network->families[mirna] = family == ML_NO_FAMILY ? NULL : study->mirna.names[loom->families.leaders[family]];
+    }
+    return ml_network_keep_regression(loom->job, network, study, &loom->families);
+}
+
+static bool describe_activity(const ml_loom *loom, ml_network *network)
+{
+    const size_t mirnas = loom->study->mirna.values.rows;
+    mirloom_table *table = ml_network_add_table(network, "activity", "$mirna $family activity q_value");
+    g_autofree double *activities = g_new(double, mirnas);
+    for (size_t mirna = 0; mirna < mirnas; mirna++) {
+        activities[mirna] = network->families[mirna] ? loom->activities[loom->families.of[mirna]] : NAN;
+    }
+    g_autofree uint32_t *order = ml_order(loom->job, activities, mirnas, ML_DESCENDING);
+    for (size_t n = 0; order && n < mirnas; n++) {
+        const size_t mirna = order[n];
+        ml_table_add_row(table, loom->study->mirna.names[mirna], network->families[mirna], activities[mirna],
+                         network->families[mirna] ? loom->activity_q_values[loom->families.of[mirna]] : NAN);
+    }
+    return order != NULL;
+}
+
+static bool fit_loom(ml_job *job, const mirloom_study *study, const mirloom_options *options, ml_network *network)
+{
+    const double fdr = ml_option_real(options, "fdr");
+    const ml_whitening_rule rule = {is_on(options, "whitening") ? ml_option_real(options, "ridge") : INFINITY,
+                                    ml_option_real(options, "overlap"), is_on(options, "clipping") ? CLIP : INFINITY};
+    g_auto(ml_loom) loom = {job,
+                            study,
+                            is_on(options, "joint"),
+                            is_on(options, "activity"),
+                            is_on(options, "scores"),
+                            .heavy_tails = is_on(options, "tails")};
+    g_auto(ml_matrix) pooled = {0};
+    const bool fitted = ml_families_find(job, study, !ml_option_flag(options, "no-pooling"), &loom.families) &&
+                        choose_pairs(&loom) && ml_families_pool(job, &loom.families, &study->mirna.values, &pooled) &&
+                        ml_whitening_init(job, &loom.whitening, &study->design, &pooled, &study->mrna.values, rule) &&
+                        ml_associate(job, &loom.whitening, NULL, &loom.association) && ml_loom_fit_null(&loom) &&
+                        ml_loom_test_activity(&loom) &&
+                        ml_loom_fit_mixture(&loom, ml_network_add_table(network, "model/effect_sizes", "z share")) &&
+                        ml_loom_calibrate(&loom);
+    if (!fitted) {
+        return false;
+    }
+    json_object_update_new(network->details,
+                           json_pack("{ss sI s{sf sf sf sf}}", "null", loom.by_decoys ? "decoys" : "permutation",
+                                     "families", (json_int_t)loom.families.count, "noise", "wide_share",
+                                     loom.noise.shares[ML_WIDE], "narrow_variance", loom.noise.variances[ML_NARROW],
+                                     "wide_variance", loom.noise.variances[ML_WIDE], "host_share",
+                                     loom.noise.shares[ML_HOSTS]));
+    return describe_pairs(&loom, ml_option_count(options, "top"), fdr, network) && describe_activity(&loom, network) &&
+           ml_loom_find_modules(&loom, ml_option_count(options, "modules"), fdr, network) &&
+           ml_loom_summarise(&loom, fdr, network);
+}
+
+static const mirloom_option OPTIONS[] = {
+    ML_OPTION_FDR,
+    ML_OPTION_TOP,
+    {"no-pooling", MIRLOOM_FLAG, .help = "Treat each miRNA alone, not by seed family."},
+    {"modules", MIRLOOM_INTEGER, "K", "auto",
+     "The most modules. auto is one for each family with three likely targets, up to 200.", .least = 1, .most = 1000},
+    {"ridge", MIRLOOM_REAL, "X", "0.6", "Lower values discount more of what all genes share.", .least = 0.01,
+     .most = 1e6},
+    {"overlap", MIRLOOM_REAL, "X", "0.15", "Higher values discount more of what all families share.", .least = 0,
+     .most = 100},
+    {"without", MIRLOOM_CHOICE, "whitening|clipping|tails|joint|activity|scores", NULL,
+     "Leave out a part of the model, to see what it does.", .repeatable = true},
+    {0},
+};
+
+const ml_method ml_method_loom = {
+    {"loom", "Pairs, active miRNAs and modules beyond a cohort's confounding, with q-values from decoys.",
+     "expression; uses --targets with their scores, and --ppi", "None: it is mirloom's own. See docs/methods/loom.md.",
+     OPTIONS},
+    .least_freedom = 2,
+    .fit = fit_loom,
+};
