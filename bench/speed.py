@@ -95,6 +95,15 @@ def main(scratch: Path) -> None:
         "NumPy",
         lambda: numpy_theia(dense, 195),
     )
+    compare("loom, small", ["run", *inputs(small, *everything)])
+    compare("loom, TCGA ACC", ["run", *acc])
+    compare(
+        "loom, large, 10% of pairs candidates",
+        ["run", *inputs(dense, *everything)],
+        "theia",
+        lambda: mirloom(scratch / "out", *theia, *inputs(dense, *everything), repeats=5).seconds,
+    )
+    compare("loom, large, all pairs", ["run", *inputs(large, "mirna", "mrna")])
     compare(
         "pearson, large, all pairs",
         ["run", "--method", "pearson", *inputs(large, "mirna", "mrna")],

@@ -43,6 +43,13 @@ static void add_entries(GOptionGroup *group, GHashTable *added, const mirloom_op
     }
 }
 
+static void add_groups(GOptionGroup *group, GHashTable *added, const mirloom_option_group *groups)
+{
+    for (; groups && groups->title; groups++) {
+        add_entries(group, added, groups->options);
+    }
+}
+
 static mirloom_status refuse(const mirloom_command *command, const char *cause, mirloom_error *error)
 {
     *error = (mirloom_error){.status = MIRLOOM_BAD_USAGE};
@@ -59,12 +66,11 @@ mirloom_status arguments_parse(const mirloom_command *command, char **argv, argu
     g_option_context_set_main_group(context, group);
     g_option_context_set_help_enabled(context, FALSE);
     add_entry(group, "help", true);
-    for (const mirloom_option_group *options = command->groups; options->title; options++) {
-        add_entries(group, added, options->options);
-    }
+    add_groups(group, added, command->groups);
     /* Every variant's options are parsed, so that the library can say which belong to another. */
     for (const mirloom_variant *const *variant = command->variants; variant && *variant; variant++) {
         add_entries(group, added, (*variant)->options);
+        add_groups(group, added, (*variant)->borrowed);
     }
     g_auto(GStrv) rest = g_strdupv(argv);
     g_autoptr(GError) failure = NULL;

@@ -82,6 +82,7 @@ typedef struct {
 typedef struct {
     const char *name, *summary, *inputs, *paper;
     const mirloom_option *options;
+    const mirloom_option_group *borrowed; /**< Groups of another command's options that it takes too, or NULL. */
 } mirloom_variant;
 
 typedef struct {

@@ -2,8 +2,9 @@
 
 #include <math.h>
 
+#include "analysis/decoys.h"
 #include "analysis/metrics.h"
-#include "io/stored.h"
+#include "study/load.h"
 
 enum { MIRNAS, GENES, KINDS };
 
@@ -127,12 +128,11 @@ static bool score_pairs(evaluation *state, const ml_stored *result, const ml_sto
                           ml_sparse_count(&state->truth), metrics, curve);
 }
 
-bool ml_evaluate(ml_job *job, const char *result_path, const char *truth_path, mirloom_table *metrics,
-                 mirloom_table *curve)
+bool ml_evaluate_truth(ml_job *job, const ml_stored *result, const char *truth_path, mirloom_table *metrics,
+                       mirloom_table *curve)
 {
-    g_auto(ml_stored) result = {0};
     g_auto(ml_stored) truth = {0};
-    if (!ml_stored_open(job, &result, result_path, "run") || !ml_stored_open(job, &truth, truth_path, "simulate")) {
+    if (!ml_stored_open(job, &truth, truth_path, "simulate")) {
         return false;
     }
     g_autoptr(GHashTable) mirnas = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -140,10 +140,31 @@ bool ml_evaluate(ml_job *job, const char *result_path, const char *truth_path, m
     g_autoptr(GArray) verdicts = g_array_new(FALSE, FALSE, sizeof(ml_verdict));
     evaluation state = {job, {mirnas, genes}, .verdicts = verdicts};
     ml_job_stage(job, "Reading the result", 0);
-    const bool scored =
-        score_pairs(&state, &result, &truth, metrics, curve) &&
-        (!ml_stored_has(&truth, "truth_modules.tsv") || score_modules(&state, &result, &truth, metrics));
+    const bool scored = score_pairs(&state, result, &truth, metrics, curve) &&
+                        (!ml_stored_has(&truth, "truth_modules.tsv") || score_modules(&state, result, &truth, metrics));
     ml_entries_clear(&state.entries);
     ml_sparse_clear(&state.truth);
     return scored;
+}
+
+bool ml_evaluate_decoys(ml_job *job, const ml_stored *result, const mirloom_command *run, size_t top, size_t draws,
+                        mirloom_table *metrics)
+{
+    g_autoptr(mirloom_options) own = ml_options_from_json(run, json_object_get(result->record, "options"));
+    g_autoptr(mirloom_options) pearson = mirloom_options_new(run);
+    mirloom_options_set(pearson, "method", "pearson");
+    mirloom_error invalid;
+    if (!ml_options_validate(own, &invalid)) {
+        return ml_bad_input(job->error, result->path, 0, "Its run.json has options that this version lacks. %s",
+                            invalid.message);
+    }
+    g_autoptr(mirloom_study) study = ml_study_load(job, result);
+    double net[2];
+    if (!study || !ml_decoy_test(job, study, (const mirloom_options *const[]){own, pearson}, 2, top, draws, net)) {
+        return false;
+    }
+    ml_table_add_row(metrics, "decoy_top", (double)top);
+    ml_table_add_row(metrics, "net_real", net[0]);
+    ml_table_add_row(metrics, "net_real_pearson", net[1]);
+    return true;
 }

@@ -1,9 +1,10 @@
 #include "analysis/simulate.h"
 
-extern const ml_simulator ml_simulate_theia;
+extern const ml_simulator ml_simulate_theia, ml_simulate_planted;
 
 const mirloom_variant *const ml_simulators[] = {
     &ml_simulate_theia.variant,
+    &ml_simulate_planted.variant,
     NULL,
 };
 

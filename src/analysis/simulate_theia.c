@@ -204,6 +204,6 @@ static const mirloom_option OPTIONS[] = {
 
 const ml_simulator ml_simulate_theia = {
     {"theia", "Overlapping modules in which every miRNA regulates every gene, as in the Theia paper.", NULL, NULL,
-     OPTIONS},
+     .options = OPTIONS},
     generate,
 };

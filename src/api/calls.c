@@ -128,6 +128,19 @@ mirloom_status mirloom_simulate(const mirloom_options *options, const mirloom_mo
     return error->status;
 }
 
+static bool score_result(ml_job *job, const mirloom_options *options, mirloom_table *scores, mirloom_table *curve)
+{
+    const char *truth = ml_option_text(options, "truth");
+    const bool decoys = ml_option_flag(options, "decoys");
+    g_auto(ml_stored) result = {0};
+    return (truth || decoys ||
+            ml_bad_usage(job->error, "There is nothing to score against. Give --truth or --decoys.")) &&
+           ml_stored_open(job, &result, ml_option_text(options, "result"), "run") &&
+           (!truth || ml_evaluate_truth(job, &result, truth, scores, curve)) &&
+           (!decoys || ml_evaluate_decoys(job, &result, mirloom_command_find("run"), ml_option_count(options, "top"),
+                                          ml_option_count(options, "draws"), scores));
+}
+
 mirloom_status mirloom_evaluate(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_table **metrics,
                                 mirloom_error *error)
 {
@@ -139,10 +152,10 @@ mirloom_status mirloom_evaluate(const mirloom_options *options, const mirloom_mo
     g_auto(ml_folder) folder = {0};
     g_autoptr(mirloom_table) scores = ml_table_new("metrics", "$metric value");
     g_autoptr(mirloom_table) curve = ml_curve_new();
-    if (ml_evaluate(&job, ml_option_text(options, "result"), ml_option_text(options, "truth"), scores, curve) &&
+    if (score_result(&job, options, scores, curve) &&
         (!ml_option_text(options, "output") ||
          (begin_output(&job, options, &folder) && ml_write_table(&job, &folder, "", scores) &&
-          ml_write_table(&job, &folder, "", curve) && finish_output(&job, options, NULL, &folder)))) {
+          (!curve->rows || ml_write_table(&job, &folder, "", curve)) && finish_output(&job, options, NULL, &folder)))) {
         *metrics = g_steal_pointer(&scores);
     }
     return error->status;

@@ -49,31 +49,29 @@ static const mirloom_option SIMULATE[] = {
 
 static const mirloom_option EVALUATE[] = {
     {"result", MIRLOOM_PATH, "RESULT", NULL, "A folder that run wrote.", .required = true},
-    {"truth", MIRLOOM_PATH, "FOLDER", NULL, "The folder that simulate wrote.", .required = true},
+    {"truth", MIRLOOM_PATH, "FOLDER", NULL, .help = "The folder that simulate wrote."},
+    {"decoys", MIRLOOM_FLAG, .help = "Run the result's method again among decoys, which needs no truth."},
+    {"top", MIRLOOM_INTEGER, "N", "500", "How many of the best pairs the decoy test counts.", .least = 1, .most = 1e9},
+    {"draws", MIRLOOM_INTEGER, "N", "4", "How many sets of decoys it averages over.", .least = 1, .most = 1e4},
     {"output", MIRLOOM_PATH, "FOLDER", NULL, .help = "Where to write the scores and the precision-recall curve too."},
     FORCE,
+    SEED,
     THREADS,
     QUIET,
     {0},
 };
 
-#define STUDY_GROUPS                                                                                                   \
-    {"Expression", ml_expression_options}, {"Prior knowledge", ml_knowledge_options},                                  \
-    {                                                                                                                  \
-        "Names", ml_name_options                                                                                       \
-    }
-
 static const mirloom_command COMMANDS[] = {
     {"run", "Infer the network with one method and write a result folder.",
      "mirloom run --mirna mirna.tsv --mrna mrna.tsv --targets targetscan.txt --ppi biogrid.txt -o result", NULL,
-     (const mirloom_option_group[]){STUDY_GROUPS, {"The run", RUN}, {0}}, ml_methods},
+     (const mirloom_option_group[]){ML_STUDY_OPTION_GROUPS, {"The run", RUN}, {0}}, ml_methods},
     {"prepare", "Write the clean, matched tables, with an account of what was kept.",
      "mirloom prepare --gdc gdc_sample_sheet.tsv --targets targetscan.txt -o prepared", NULL,
-     (const mirloom_option_group[]){STUDY_GROUPS, {"Output", PREPARE}, {0}}, NULL},
+     (const mirloom_option_group[]){ML_STUDY_OPTION_GROUPS, {"Output", PREPARE}, {0}}, NULL},
     {"simulate", "Write a study with a known answer.", "mirloom simulate theia --signal 0.15 --false-rate 2 -o study",
      "model", (const mirloom_option_group[]){{"Options", SIMULATE}, {0}}, ml_simulators},
-    {"evaluate", "Score a result against a truth.", "mirloom evaluate result --truth study", "result",
-     (const mirloom_option_group[]){{"Options", EVALUATE}, {0}}, NULL},
+    {"evaluate", "Score a result against a truth, or against decoys.", "mirloom evaluate result --truth study",
+     "result", (const mirloom_option_group[]){{"Options", EVALUATE}, {0}}, NULL},
     {"methods", "List the methods with their inputs, options and papers.", "mirloom methods", NULL,
      (const mirloom_option_group[]){{0}}, NULL},
     {0},

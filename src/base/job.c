@@ -79,6 +79,9 @@ bool ml_job_ok(ml_job *job)
 
 void ml_job_note(ml_job *job, const char *format, ...)
 {
+    if (job->muted) {
+        return;
+    }
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);

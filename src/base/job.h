@@ -29,6 +29,7 @@ typedef struct {
     size_t total, done;
     gint64 reported_at;
     int interrupted;
+    bool muted; /* notes are dropped */
 } ml_job;
 
 /* `threads` 0 means every core that the process may use. Holds BLAS to one thread until the job is cleared. */

@@ -81,18 +81,29 @@ const mirloom_variant *ml_options_variant(const mirloom_options *options)
     return *variant;
 }
 
+static void add_options(GPtrArray *list, const mirloom_option *options)
+{
+    for (const mirloom_option *option = options; option->name; option++) {
+        g_ptr_array_add(list, (gpointer)option);
+    }
+}
+
+static void add_groups(GPtrArray *list, const mirloom_option_group *groups)
+{
+    for (const mirloom_option_group *group = groups; group && group->title; group++) {
+        add_options(list, group->options);
+    }
+}
+
 /* The command's own options, then the chosen variant's. */
 static GPtrArray *applicable(const mirloom_options *options)
 {
     GPtrArray *list = g_ptr_array_new();
-    for (const mirloom_option_group *group = options->command->groups; group->title; group++) {
-        for (const mirloom_option *option = group->options; option->name; option++) {
-            g_ptr_array_add(list, (gpointer)option);
-        }
-    }
     const mirloom_variant *variant = ml_options_variant(options);
-    for (const mirloom_option *option = variant ? variant->options : NULL; option && option->name; option++) {
-        g_ptr_array_add(list, (gpointer)option);
+    add_groups(list, options->command->groups);
+    if (variant) {
+        add_options(list, variant->options);
+        add_groups(list, variant->borrowed);
     }
     return list;
 }
@@ -257,4 +268,25 @@ json_t *ml_options_json(const mirloom_options *options)
         json_object_set_new(object, option->name, value);
     }
     return object;
+}
+
+static void set_from_json(mirloom_options *options, const char *name, const json_t *value)
+{
+    g_autofree char *text =
+        json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+    if (!json_is_null(value)) {
+        mirloom_options_set(options, name, text);
+    }
+}
+
+mirloom_options *ml_options_from_json(const mirloom_command *command, json_t *values)
+{
+    mirloom_options *options = mirloom_options_new(command);
+    for (void *at = json_object_iter(values); at; at = json_object_iter_next(values, at)) {
+        const json_t *value = json_object_iter_value(at);
+        for (size_t n = 0; n < (json_is_array(value) ? json_array_size(value) : 1); n++) {
+            set_from_json(options, json_object_iter_key(at), json_is_array(value) ? json_array_get(value, n) : value);
+        }
+    }
+    return options;
 }

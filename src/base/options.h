@@ -3,6 +3,8 @@
 
 #include "base/job.h"
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(mirloom_options, mirloom_options_free)
+
 /* Checks names, types and ranges. The functions below assume that this has passed. */
 bool ml_options_validate(const mirloom_options *options, mirloom_error *error);
 
@@ -31,3 +33,6 @@ size_t ml_option_count(const mirloom_options *options, const char *name);
 
 /* Every option that applies, with its value, as a new JSON object. */
 json_t *ml_options_json(const mirloom_options *options);
+
+/* New options from what ml_options_json gave. They are not yet validated. */
+mirloom_options *ml_options_from_json(const mirloom_command *command, json_t *values);

@@ -1,5 +1,9 @@
 #include "io/npy.h"
 
+#include <math.h>
+
+#include "io/source.h"
+
 enum { PREAMBLE = 10, HEADER_SIZE = 128 };
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN && sizeof(size_t) == 8);
@@ -32,4 +36,81 @@ bool ml_write_sparse(ml_job *job, ml_folder *folder, const char *stem, const ml_
     return write_npy(job, folder, stem, "_indptr", 'i', sizeof(size_t), matrix->rows + 1, 0, matrix->starts) &&
            write_npy(job, folder, stem, "_indices", 'i', sizeof(uint32_t), count, 0, matrix->indices) &&
            (!matrix->values || write_npy(job, folder, stem, "_data", 'f', sizeof(float), count, 0, matrix->values));
+}
+
+static bool refuse(ml_job *job, const ml_stored *stored, const char *stem)
+{
+    return ml_bad_input(job->error, stored->path, 0,
+                        "Its array %s is damaged, or does not fit the rest. Copy the folder again, or repeat the run.",
+                        stem);
+}
+
+/* Reads what write_npy wrote. A size in `shape` that is 0 is taken from the file; the others must agree with it. */
+static void *read_npy(ml_job *job, const ml_stored *stored, const char *stem, const char *suffix, size_t size,
+                      size_t *shape)
+{
+    g_autofree char *name = g_strconcat(stem, suffix, ".npy", NULL);
+    g_autofree char *path = ml_stored_file(job, stored, name);
+    g_autoptr(ml_source) source = path ? ml_source_open(path, job->error) : NULL;
+    char header[HEADER_SIZE + 1] = {0};
+    if (!source || ml_source_read(source, header, HEADER_SIZE, job->error) < 0) {
+        return NULL;
+    }
+    char *at = strchr(header + PREAMBLE, '(');
+    size_t count = 1;
+    bool fits = at != NULL;
+    for (size_t axis = 0; fits && axis < 2; axis++) {
+        const bool last = axis && (!at[0] || at[1] == ')');
+        const size_t length = last ? 1 : (size_t)g_ascii_strtoull(at + 1, &at, 10);
+        fits = length <= INT32_MAX && (!shape[axis] || shape[axis] == length);
+        shape[axis] = length;
+        count *= length;
+    }
+    fits = fits && count == (ml_stored_size(stored, name) - HEADER_SIZE) / size;
+    g_autofree char *values = fits ? ml_job_allocate(job, count, size, false) : NULL;
+    if (values && ml_source_read(source, values, count * size, job->error) == (gssize)(count * size)) {
+        return g_steal_pointer(&values);
+    }
+    if (ml_job_ok(job)) {
+        refuse(job, stored, stem);
+    }
+    return NULL;
+}
+
+bool ml_read_array(ml_job *job, const ml_stored *stored, const char *stem, size_t rows, size_t columns,
+                   ml_matrix *matrix)
+{
+    size_t shape[] = {rows, columns};
+    matrix->values = read_npy(job, stored, stem, "", sizeof(float), shape);
+    matrix->rows = shape[0];
+    matrix->columns = shape[1];
+    bool finite = shape[0] && shape[1];
+    for (size_t n = 0; matrix->values && n < shape[0] * shape[1]; n++) {
+        finite &= fabsf(matrix->values[n]) <= FLT_MAX;
+    }
+    return matrix->values && (finite || refuse(job, stored, stem));
+}
+
+bool ml_read_sparse(ml_job *job, const ml_stored *stored, const char *stem, size_t rows, size_t columns, bool valued,
+                    ml_sparse *matrix)
+{
+    size_t shape[] = {0, 1};
+    *matrix = (ml_sparse){rows, columns,
+                          read_npy(job, stored, stem, "_indptr", sizeof(size_t), (size_t[]){rows + 1, 1}), NULL, NULL};
+    if (!matrix->starts || !(matrix->indices = read_npy(job, stored, stem, "_indices", sizeof(uint32_t), shape))) {
+        return false;
+    }
+    const size_t count = shape[0];
+    if (valued && !(matrix->values = read_npy(job, stored, stem, "_data", sizeof(float), shape))) {
+        return false;
+    }
+    bool sound = matrix->starts[0] == 0 && matrix->starts[rows] == count && shape[0] == count;
+    for (size_t row = 0; sound && row < rows; row++) {
+        sound = matrix->starts[row] <= matrix->starts[row + 1] && matrix->starts[row + 1] <= count;
+        for (size_t at = matrix->starts[row]; sound && at < matrix->starts[row + 1]; at++) {
+            sound = matrix->indices[at] < columns &&
+                    (at == matrix->starts[row] || matrix->indices[at - 1] < matrix->indices[at]);
+        }
+    }
+    return sound || refuse(job, stored, stem);
 }

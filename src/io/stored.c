@@ -34,6 +34,11 @@ bool ml_stored_has(const ml_stored *stored, const char *name)
     return written_size(stored, name) != NULL;
 }
 
+size_t ml_stored_size(const ml_stored *stored, const char *name)
+{
+    return (size_t)json_integer_value(written_size(stored, name));
+}
+
 char *ml_stored_file(ml_job *job, const ml_stored *stored, const char *name)
 {
     g_autofree char *file = g_build_filename(stored->path, name, NULL);
@@ -43,7 +48,7 @@ char *ml_stored_file(ml_job *job, const ml_stored *stored, const char *name)
                      "The folder was written without %s. Give the result of a run without --no-study.", name);
         return NULL;
     }
-    if (stat(file, &status) != 0 || status.st_size != json_integer_value(written_size(stored, name))) {
+    if (stat(file, &status) != 0 || (size_t)status.st_size != ml_stored_size(stored, name)) {
         ml_error_set(job->error, MIRLOOM_BAD_INPUT, file, 0,
                      "The file is missing, cut short or changed since it was written. Copy the folder again, or repeat "
                      "the run.");

@@ -15,6 +15,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_stored, ml_stored_clear)
 
 bool ml_stored_has(const ml_stored *stored, const char *name);
 
+size_t ml_stored_size(const ml_stored *stored, const char *name);
+
 /* The path of one of its files, once that is seen to have the size that it was written with; else NULL. */
 char *ml_stored_file(ml_job *job, const ml_stored *stored, const char *name);
 

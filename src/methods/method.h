@@ -14,6 +14,9 @@ typedef struct {
 /* Each is an ml_method. The list ends with NULL, and the first is the default. */
 extern const mirloom_variant *const ml_methods[];
 
+/* Fits the method that options of `run` choose, into a network from ml_network_init. */
+bool ml_method_fit(ml_job *job, const mirloom_study *study, const mirloom_options *options, ml_network *network);
+
 /* Options that mean the same in each method that has them. */
 #define ML_OPTION_FDR                                                                                                  \
     {                                                                                                                  \

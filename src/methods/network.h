@@ -26,6 +26,7 @@ typedef struct {
 
 void ml_network_init(ml_network *network);
 void ml_network_clear(ml_network *network);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_network, ml_network_clear)
 
 /* Makes room for a value of each of `pairs`, which must last as long as the network. */
 bool ml_network_set_pairs(ml_job *job, ml_network *network, const ml_sparse *pairs);

@@ -163,7 +163,7 @@ static const mirloom_option OPTIONS[] = {
 
 const ml_method ml_method_pearson = {
     {"pearson", "Each pair's correlation, with a p-value and a q-value.", "expression; uses --targets",
-     "Pearson 1895, Proceedings of the Royal Society of London 58:240", OPTIONS},
+     "Pearson 1895, Proceedings of the Royal Society of London 58:240", .options = OPTIONS},
     .least_freedom = 2,
     .fit = fit,
 };

@@ -79,21 +79,13 @@ static bool rank_edges(ml_job *job, mirloom_result *result)
 
 mirloom_result *ml_result_fit(ml_job *job, const mirloom_study *study, const mirloom_options *options)
 {
-    const ml_method *method = (const ml_method *)ml_options_variant(options);
     const gint64 start = g_get_monotonic_time();
-    if (ml_study_freedom(study) < method->least_freedom) {
-        ml_error_set(
-            job->error, MIRLOOM_BAD_INPUT, NULL, 0,
-            "%s needs at least %zu samples with these covariates, and the study has %zu. Use --method pearson.",
-            method->variant.name, method->least_freedom + study->design.basis.rows, ml_study_samples(study));
-        return NULL;
-    }
     g_autoptr(mirloom_result) result = g_new0(mirloom_result, 1);
     result->study = study;
     result->options = ml_options_json(options);
     result->notes = json_incref(job->notes);
     ml_network_init(&result->network);
-    if (!method->fit(job, study, options, &result->network) || !ml_job_ok(job) || !rank_edges(job, result)) {
+    if (!ml_method_fit(job, study, options, &result->network) || !rank_edges(job, result)) {
         return NULL;
     }
     result->seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;

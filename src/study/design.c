@@ -326,3 +326,19 @@ bool ml_design_read(ml_job *job, const mirloom_options *options, mirloom_study *
     return to_matrix(job, values, state.samples, &study->design.values) &&
            to_matrix(job, basis, state.samples, &study->design.basis);
 }
+
+bool ml_design_rebuild(ml_job *job, mirloom_study *study, const ml_matrix *stored)
+{
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) basis = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autofree double *column = g_new(double, stored->columns);
+    builder state = {job, study, NULL, stored->columns, NULL, values, basis};
+    for (size_t row = 0; row < stored->rows; row++) {
+        for (size_t n = 0; n < stored->columns; n++) {
+            column[n] = row ? ml_row(stored, row)[n] : 1;
+        }
+        add_column(&state, "", column);
+    }
+    return to_matrix(job, values, state.samples, &study->design.values) &&
+           to_matrix(job, basis, state.samples, &study->design.basis);
+}

@@ -92,6 +92,7 @@ RELEASED = ROOT / "tests/formats"
 def test_a_folder_of_each_released_format_opens(mirloom, folder):
     printed = mirloom.call("evaluate", folder / "result", truth=folder / "study").stdout
     assert set((folder / "metrics.tsv").read_text().splitlines()) <= set(printed.splitlines())
+    assert "net_real" in mirloom.call("evaluate", folder / "result", decoys=True, top=5).stdout
 
 
 def test_folders_that_cannot_be_scored(mirloom, small):

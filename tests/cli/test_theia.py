@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import SEED, inputs_in, q_values
-from scipy import stats
+from scipy import sparse, stats
 
 
 def scores(mirloom, result, study):
@@ -58,8 +58,8 @@ def test_the_reported_cost_is_the_paper_s(mirloom, study):
     )
     assert result.record["fit"]["cost"] == pytest.approx(cost, rel=1e-5) and min(u.min(), v.min()) >= 0
 
-    effects, intercepts = (np.load(result.path / f"model/{name}.npy")[0] for name in ("effects", "intercepts"))
-    predicted = intercepts[:, None] + dense("candidates", effects, len(x)) @ x
+    parts = tuple(np.load(result.path / f"model/effects_{part}.npy") for part in ("data", "indices", "indptr"))
+    predicted = np.load(result.path / "model/intercepts.npy").T + sparse.csr_matrix(parts, (len(y), len(x))) @ x
     np.testing.assert_allclose(predicted, y - residual * y.std(1, keepdims=True), atol=1e-4)
 
 

@@ -125,7 +125,7 @@ static int set_up(void **state)
     draw_network(f, random, MIRNAS, ML_VALUED, &f->pairs);
     draw_network(f, random, GENES, ML_SYMMETRIC, &f->ppi);
     assert_true(ml_factors_init(&f->job, &f->factors,
-                                (ml_factor_problem){MODULES, LAMBDA1, LAMBDA2, &f->pairs, NULL, &f->ppi, 2, 2}));
+                                (ml_factor_problem){MODULES, LAMBDA1, LAMBDA2, &f->pairs, NULL, &f->ppi, 2, 2, 0}));
     assert_true(ml_weights_init(&f->job, &f->weights, &f->x, &f->y, &f->pairs, BETA, PENALTY));
     f->factors.slopes = ml_new0(&f->job, float, ml_sparse_count(&f->pairs));
     for (size_t cell = 0; cell < (size_t)GENES * MODULES; cell++) {

@@ -16,6 +16,7 @@ typedef struct {
     const float *weights;             /* P at those pairs, or NULL for 1 */
     const ml_sparse *ppi;             /* NULL for none */
     size_t least_mirnas, least_genes; /* of a module */
+    double least_share;               /* of its miRNAs' pairs, that a module must start with */
 } ml_factor_problem;
 
 #define ML_PAPER_LAMBDA 0.5

@@ -96,47 +96,54 @@ static double total_over(const float *scores, const GArray *members)
     return total;
 }
 
-static void score_genes_by_pairs(const seeder *state, const GArray *mirnas, float *restrict scores)
+static size_t count_links(const ml_sparse *network, const GArray *members)
 {
-    const float pair_weight = state->pair_weight;
-    const ml_sparse *targets = &state->factors->by_mirna;
-    memset(scores, 0, targets->columns * sizeof *scores);
-    for (size_t n = 0; n < mirnas->len; n++) {
-        const size_t mirna = ml_number_at(mirnas, n);
-        for (size_t at = targets->starts[mirna]; at < targets->starts[mirna + 1]; at++) {
-            scores[targets->indices[at]] += pair_weight * state->open_targets[at];
-        }
-    }
-}
-
-/* Where the genes have many links, an even sample of the genes stands for all. */
-static void score_genes_by_links(const seeder *state, const GArray *genes, float *restrict scores)
-{
-    const ml_sparse *ppi = state->factors->problem.ppi;
     size_t links = 0;
-    for (size_t n = 0; ppi && n < genes->len; n++) {
-        links += ml_sparse_row_size(ppi, ml_number_at(genes, n));
+    for (size_t n = 0; n < members->len; n++) {
+        links += ml_sparse_row_size(network, ml_number_at(members, n));
     }
-    const size_t sampled = links ? MIN(genes->len, MAX(LEAST_SAMPLE, (size_t)genes->len * MOST_LINKS / links)) : 0;
-    const float worth[] = {0, 2 * state->ppi_weight * (float)genes->len / (float)MAX(sampled, 1)};
+    return links;
+}
+
+/* Where the members have many links, an even sample of them stands for all. Returns its size. */
+static size_t sample_size(const ml_sparse *network, const GArray *members)
+{
+    const size_t links = count_links(network, members);
+    return links ? MIN(members->len, MAX(LEAST_SAMPLE, (size_t)members->len * MOST_LINKS / links)) : 0;
+}
+
+/* Adds weight x the open share of each of the members' links to the score of its other end. */
+ML_INLINE void spread(const ml_sparse *network, const GArray *members, float weight, const float *open_weights,
+                      const uint8_t *open_flags, float *restrict scores)
+{
+    const size_t sampled = sample_size(network, members);
+    const float each = weight * (float)members->len / (float)MAX(sampled, 1);
     for (size_t n = 0; n < sampled; n++) {
-        const size_t gene = ml_number_at(genes, n * genes->len / sampled);
-        for (size_t at = ppi->starts[gene], end = ppi->starts[gene + 1]; at < end; at++) {
-            scores[ppi->indices[at]] += worth[state->open_links[at]];
+        const size_t member = ml_number_at(members, n * members->len / sampled);
+        for (size_t at = network->starts[member], end = network->starts[member + 1]; at < end; at++) {
+            scores[network->indices[at]] += each * (open_flags ? (float)open_flags[at] : open_weights[at]);
         }
     }
 }
 
-static void score_mirnas(const seeder *state, const GArray *genes, float *restrict scores)
+static void score_genes_by_pairs(const seeder *state, const GArray *mirnas, float *scores)
+{
+    const ml_sparse *targets = &state->factors->by_mirna;
+    spread(targets, mirnas, state->pair_weight, state->open_targets, NULL,
+           memset(scores, 0, targets->columns * sizeof *scores));
+}
+
+static void score_genes_by_links(const seeder *state, const GArray *genes, float *scores)
+{
+    if (state->factors->problem.ppi) {
+        spread(state->factors->problem.ppi, genes, 2 * state->ppi_weight, NULL, state->open_links, scores);
+    }
+}
+
+static void score_mirnas(const seeder *state, const GArray *genes, float *scores)
 {
     const ml_sparse *pairs = state->factors->problem.pairs;
-    memset(scores, 0, pairs->columns * sizeof *scores);
-    for (size_t n = 0; n < genes->len; n++) {
-        const size_t gene = ml_number_at(genes, n);
-        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
-            scores[pairs->indices[at]] += state->open_pairs[at];
-        }
-    }
+    spread(pairs, genes, 1, state->open_pairs, NULL, memset(scores, 0, pairs->columns * sizeof *scores));
 }
 
 static void copy_members(GArray *to, const GArray *from)
@@ -174,7 +181,9 @@ static void improve(const seeder *state, grower *own, block *best)
         const double gain =
             merit(state->pair_weight * genes * own->mirnas->len, pair_density, state->usual_pair_density) +
             merit(state->ppi_weight * genes * (genes - 1), ppi_density, state->usual_ppi_density);
-        if (gain > best->gain) {
+        const double share =
+            from_pairs / state->pair_weight / (double)count_links(&state->factors->by_mirna, own->mirnas);
+        if (gain > best->gain && share >= state->factors->problem.least_share) {
             *best = (block){best->mirnas, best->genes, gain, pair_density, ppi_density, best->grown_at};
             copy_members(best->mirnas, own->mirnas);
             copy_members(best->genes, own->genes);

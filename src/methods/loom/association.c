@@ -118,7 +118,11 @@ bool ml_whitening_init(ml_job *job, ml_whitening *whitening, const ml_design *de
         if (ml_job_advance(job, tile.rows)) {
             whiten_rows(whitening, &tile);
             for (size_t row = 0; row < tile.rows; row++) {
-                whitening->y.lengths[first + row] *= to_unit_length(ml_row(&tile, row), tile.columns);
+                /* A gene is part of the similarity that whitens it, which shrinks its slopes by its leverage. */
+                const double length = to_unit_length(ml_row(&tile, row), tile.columns);
+                const double leverage =
+                    whitening->root.values ? length * length * (double)tile.columns / (double)genes->rows : 0;
+                whitening->y.lengths[first + row] *= length / MAX(1 - leverage, FLT_EPSILON);
             }
         }
     }

@@ -13,7 +13,7 @@ typedef struct {
     const ml_design *design;
     ml_whitening_rule rule;
     ml_standardised x; /* the families, clipped */
-    ml_standardised y; /* the genes, clipped and whitened */
+    ml_standardised y; /* the genes, clipped and whitened; `lengths` undo the scaling, for slopes */
     ml_matrix root;    /* the Cholesky factor of the samples' similarity plus the ridge; absent without whitening */
 } ml_whitening;
 

@@ -10,15 +10,23 @@
 #include "methods/method.h"
 
 static const double CLIP = 3;
+static const double USUAL_RIDGE = 0.6;
+static const double STRONG = 0.05;      /* the excess of mean z^2 from which a study without whitening is tried */
+static const double MARGIN = 1.15;      /* by which its mean z^2 must then win */
 static const float LEAST_WEIGHT = 0.1F; /* of the weakest site, where the strongest has 1 */
+
+static void clear_measures(ml_loom *loom)
+{
+    ml_whitening_clear(&loom->whitening);
+    ml_association_clear(&loom->association);
+    g_free(loom->backgrounds);
+}
 
 static void loom_clear(ml_loom *loom)
 {
     ml_families_clear(&loom->families);
     ml_sparse_clear(&loom->pairs);
-    ml_whitening_clear(&loom->whitening);
-    ml_association_clear(&loom->association);
-    g_free(loom->backgrounds);
+    clear_measures(loom);
     g_free(loom->activities);
     g_free(loom->activity_q_values);
     g_free(loom->inflations);
@@ -54,6 +62,49 @@ static bool choose_pairs(ml_loom *loom)
         g_clear_pointer(&pairs->values, g_free);
     }
     return true;
+}
+
+/* Sets z and its null. Returns the candidates' mean z^2, which is 1 without any effect, or NaN if the job fails. */
+static double measure(ml_loom *loom, const ml_matrix *pooled, ml_whitening_rule rule)
+{
+    const ml_sparse *pairs = &loom->pairs;
+    if (!ml_whitening_init(loom->job, &loom->whitening, &loom->study->design, pooled, &loom->study->mrna.values,
+                           rule) ||
+        !ml_associate(loom->job, &loom->whitening, NULL, &loom->association) || !ml_loom_fit_null(loom)) {
+        return NAN;
+    }
+    double squares = 0;
+    for (size_t gene = 0; gene < pairs->rows; gene++) {
+        const float *z = ml_row(&loom->association.z, gene);
+        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
+            squares += z[pairs->indices[at]] * z[pairs->indices[at]];
+        }
+    }
+    return squares / (double)ml_sparse_count(pairs);
+}
+
+/* Where regulation is itself what the genes share, whitening removes it. The candidates then stand out further
+ * without, which in a real cohort they do not. */
+static bool choose_whitening(ml_loom *loom, const mirloom_options *options)
+{
+    const double asked = is_on(options, "whitening") ? ml_option_real(options, "ridge") : INFINITY;
+    ml_whitening_rule rule = {isnan(asked) ? USUAL_RIDGE : asked, ml_option_real(options, "overlap"),
+                              is_on(options, "clipping") ? CLIP : INFINITY};
+    g_auto(ml_matrix) pooled = {0};
+    if (!ml_families_pool(loom->job, &loom->families, &loom->study->mirna.values, &pooled)) {
+        return false;
+    }
+    ml_loom other = *loom;
+    const double whitened = measure(loom, &pooled, rule);
+    rule.ridge = INFINITY;
+    if (isnan(asked) && whitened > 1 + STRONG && measure(&other, &pooled, rule) > MARGIN * whitened) {
+        ml_job_note(loom->job, "loom: the candidates stand out most without whitening, so it is left out.");
+        clear_measures(loom);
+        *loom = other;
+    } else {
+        clear_measures(&other);
+    }
+    return ml_job_ok(loom->job);
 }
 
 /* The log of 1 + prior x B^2 / (1 + B): the log likelihood ratio where B is large, and ranked by the prior where not.
@@ -145,31 +196,25 @@ static bool describe_activity(const ml_loom *loom, ml_network *network)
 static bool fit_loom(ml_job *job, const mirloom_study *study, const mirloom_options *options, ml_network *network)
 {
     const double fdr = ml_option_real(options, "fdr");
-    const ml_whitening_rule rule = {is_on(options, "whitening") ? ml_option_real(options, "ridge") : INFINITY,
-                                    ml_option_real(options, "overlap"), is_on(options, "clipping") ? CLIP : INFINITY};
     g_auto(ml_loom) loom = {job,
                             study,
                             is_on(options, "joint"),
                             is_on(options, "activity"),
                             is_on(options, "scores"),
                             .heavy_tails = is_on(options, "tails")};
-    g_auto(ml_matrix) pooled = {0};
     const bool fitted = ml_families_find(job, study, !ml_option_flag(options, "no-pooling"), &loom.families) &&
-                        choose_pairs(&loom) && ml_families_pool(job, &loom.families, &study->mirna.values, &pooled) &&
-                        ml_whitening_init(job, &loom.whitening, &study->design, &pooled, &study->mrna.values, rule) &&
-                        ml_associate(job, &loom.whitening, NULL, &loom.association) && ml_loom_fit_null(&loom) &&
-                        ml_loom_test_activity(&loom) &&
+                        choose_pairs(&loom) && choose_whitening(&loom, options) && ml_loom_test_activity(&loom) &&
                         ml_loom_fit_mixture(&loom, ml_network_add_table(network, "model/effect_sizes", "z share")) &&
                         ml_loom_calibrate(&loom);
     if (!fitted) {
         return false;
     }
     json_object_update_new(network->details,
-                           json_pack("{ss sI s{sf sf sf sf}}", "null", loom.by_decoys ? "decoys" : "permutation",
-                                     "families", (json_int_t)loom.families.count, "noise", "wide_share",
-                                     loom.noise.shares[ML_WIDE], "narrow_variance", loom.noise.variances[ML_NARROW],
-                                     "wide_variance", loom.noise.variances[ML_WIDE], "host_share",
-                                     loom.noise.shares[ML_HOSTS]));
+                           json_pack("{ss sb sI s{sf sf sf sf}}", "null", loom.by_decoys ? "decoys" : "permutation",
+                                     "whitened", loom.whitening.root.values != NULL, "families",
+                                     (json_int_t)loom.families.count, "noise", "wide_share", loom.noise.shares[ML_WIDE],
+                                     "narrow_variance", loom.noise.variances[ML_NARROW], "wide_variance",
+                                     loom.noise.variances[ML_WIDE], "host_share", loom.noise.shares[ML_HOSTS]));
     return describe_pairs(&loom, ml_option_count(options, "top"), fdr, network) && describe_activity(&loom, network) &&
            ml_loom_find_modules(&loom, ml_option_count(options, "modules"), fdr, network) &&
            ml_loom_summarise(&loom, fdr, network);
@@ -181,8 +226,9 @@ static const mirloom_option OPTIONS[] = {
     {"no-pooling", MIRLOOM_FLAG, .help = "Treat each miRNA alone, not by seed family."},
     {"modules", MIRLOOM_INTEGER, "K", "auto",
      "The most modules. auto is one for each family with three likely targets, up to 200.", .least = 1, .most = 1000},
-    {"ridge", MIRLOOM_REAL, "X", "0.6", "Lower values discount more of what all genes share.", .least = 0.01,
-     .most = 1e6},
+    {"ridge", MIRLOOM_REAL, "X", "auto",
+     "Lower values discount more of what all genes share. auto is 0.6, or no whitening where that is clearly better.",
+     .least = 0.01, .most = 1e6},
     {"overlap", MIRLOOM_REAL, "X", "0.15", "Higher values discount more of what all families share.", .least = 0,
      .most = 100},
     {"without", MIRLOOM_CHOICE, "whitening|clipping|tails|joint|activity|scores", NULL,
@@ -193,7 +239,7 @@ static const mirloom_option OPTIONS[] = {
 const ml_method ml_method_loom = {
     {"loom", "Pairs, active miRNAs and modules beyond a cohort's confounding, with q-values from decoys.",
      "expression; uses --targets with their scores, and --ppi", "None: it is mirloom's own. See docs/methods/loom.md.",
-     OPTIONS},
+     .options = OPTIONS},
     .least_freedom = 2,
     .fit = fit_loom,
 };

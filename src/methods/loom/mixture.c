@@ -21,7 +21,8 @@ static const float SHARE[LEVELS] = {1e-4F, 0.001F, 0.003F, 0.008F, 0.02F, 0.04F,
                                     0.17F, 0.24F,  0.33F,  0.44F,  0.56F, 0.7F,  0.84F, 0.98F};
 static const double LEVEL_WEIGHT = 0.3; /* how many families each share starts with */
 static const double MOST_FACTOR = 1e15;
-static const float LEAST_CHANGE = 0.03F; /* of an effect, for the gene's other residuals to be worth updating */
+static const double LEAST_POSTERIOR = 1e-21; /* over MOST_FACTOR, it is still a normal float */
+static const float LEAST_CHANGE = 0.03F;     /* of an effect, for the gene's other residuals to be worth updating */
 
 typedef struct {
     ml_loom *loom;
@@ -115,16 +116,40 @@ static void tabulate_curve(const mixture *fit)
     }
 }
 
-/* The log likelihood of each share, from a site whose Bayes factor B gives excess = weight (B - 1). */
-ML_INLINE void site_likelihoods(float excess, float *logs)
+/* A site with Bayes factor B has the likelihood 1 + share x weight (B - 1). A few of a family's sites are multiplied
+ * up, so that one logarithm serves them all. */
+typedef struct {
+    float products[LEVELS];
+    uint32_t sites;
+} running_product;
+
+ML_INLINE void flush(running_product *running, double *likelihoods)
 {
 #pragma omp simd
     for (size_t level = 0; level < LEVELS; level++) {
-        logs[level] = logf(1 + SHARE[level] * excess);
+        running->products[level] = logf(running->products[level]);
+    }
+    for (size_t level = 0; level < LEVELS; level++) {
+        likelihoods[level] += running->products[level];
+        running->products[level] = 1;
+    }
+    running->sites = 0;
+}
+
+ML_INLINE void add_site(running_product *running, float excess, double *likelihoods)
+{
+    enum { MOST_SITES = 12, MOST_EXCESS = 50 }; /* which, with MOST_FACTOR, keep a product within a float */
+#pragma omp simd
+    for (size_t level = 0; level < LEVELS; level++) {
+        running->products[level] *= 1 + SHARE[level] * excess;
+    }
+    if (++running->sites == MOST_SITES || excess > MOST_EXCESS) {
+        flush(running, likelihoods);
     }
 }
 
-ML_VECTORISED static void sweep_gene(const mixture *fit, size_t gene, bool update, double *likelihoods, double *masses)
+ML_VECTORISED static void sweep_gene(const mixture *fit, size_t gene, bool update, running_product *running,
+                                     double *likelihoods, double *masses)
 {
     const ml_loom *loom = fit->loom;
     const size_t families = loom->pairs.columns;
@@ -134,11 +159,7 @@ ML_VECTORISED static void sweep_gene(const mixture *fit, size_t gene, bool updat
         const float position = ml_curve_position(&loom->curve, residuals[family] + loom->effects[at]);
         const float factor = ml_curve_at(loom->curve.factors, position);
         const float prior = (float)loom->shares[family] * ml_loom_weight(loom, at);
-        float logs[LEVELS];
-        site_likelihoods(ml_loom_weight(loom, at) * (factor - 1), logs);
-        for (size_t level = 0; level < LEVELS; level++) {
-            likelihoods[family * LEVELS + level] += logs[level];
-        }
+        add_site(&running[family], ml_loom_weight(loom, at) * (factor - 1), likelihoods + family * LEVELS);
         masses[(int)(position + 0.5F)] += prior * factor / (1 - prior + prior * factor);
         const float change = ml_curve_effect(&loom->curve, prior, position) - loom->effects[at];
         if (update && fabsf(change) > LEAST_CHANGE) {
@@ -148,6 +169,13 @@ ML_VECTORISED static void sweep_gene(const mixture *fit, size_t gene, bool updat
             }
             loom->effects[at] += change;
         }
+    }
+}
+
+ML_VECTORISED static void flush_all(running_product *running, size_t families, double *likelihoods)
+{
+    for (size_t family = 0; family < families; family++) {
+        flush(&running[family], likelihoods + family * LEVELS);
     }
 }
 
@@ -169,11 +197,16 @@ static void sweep(const mixture *fit, bool update)
         double *likelihoods = memset(fit->likelihoods + part * size, 0, size * sizeof(double));
         double *masses = memset(fit->masses + part * POINTS, 0, POINTS * sizeof(double));
         const size_t end = ml_job_advance(loom->job, 1) ? (part + 1) * loom->pairs.rows / PARTS : 0;
+        g_autofree running_product *running = g_new0(running_product, loom->pairs.columns);
+        for (size_t n = 0; n < size; n++) {
+            running[n / LEVELS].products[n % LEVELS] = 1;
+        }
         for (size_t gene = part * loom->pairs.rows / PARTS; gene < end; gene++) {
             if (loom->backgrounds[gene] > 0) {
-                sweep_gene(fit, gene, update, likelihoods, masses);
+                sweep_gene(fit, gene, update, running, likelihoods, masses);
             }
         }
+        flush_all(running, loom->pairs.columns, likelihoods);
     }
     add_up_parts(fit->likelihoods, size);
     add_up_parts(fit->masses, POINTS);
@@ -250,14 +283,12 @@ ML_VECTORISED static void set_priors(const ml_loom *loom, const float *log_poste
         const size_t family = loom->pairs.indices[at];
         const float position = ml_curve_position(&loom->curve, ml_loom_residual(loom, gene, at));
         const float temper = 1 / (float)loom->inflations[family];
-        float logs[LEVELS];
+        const float excess = ml_loom_weight(loom, at) * (ml_curve_at(loom->curve.factors, position) - 1);
         float total = 0;
         float mean = 0;
-        site_likelihoods(ml_loom_weight(loom, at) * (ml_curve_at(loom->curve.factors, position) - 1), logs);
 #pragma omp simd reduction(+ : total, mean)
         for (size_t level = 0; level < LEVELS; level++) {
-            const float exponent = log_posteriors[family * LEVELS + level] - temper * logs[level];
-            const float mass = expf(exponent > -80 ? exponent : -80);
+            const float mass = expf(log_posteriors[family * LEVELS + level] - temper * logf(1 + SHARE[level] * excess));
             total += mass;
             mean += mass * SHARE[level];
         }
@@ -273,7 +304,7 @@ static void set_all_priors(const mixture *fit, const double *prior)
         double posterior[LEVELS];
         posterior_of(fit->likelihoods + family * LEVELS, prior, posterior);
         for (size_t level = 0; level < LEVELS; level++) {
-            log_posteriors[family * LEVELS + level] = (float)log(MAX(posterior[level], DBL_MIN));
+            log_posteriors[family * LEVELS + level] = (float)log(MAX(posterior[level], LEAST_POSTERIOR));
         }
     }
 #pragma omp parallel for num_threads(loom->job->threads) schedule(dynamic, 64)

@@ -4,6 +4,7 @@
 
 enum { LEAST_TARGETS = 3, MOST_MODULES = 200, MOST_SWEEPS = 100 };
 static const double LEAST_PROBABILITY = 0.5;
+static const double LEAST_SHARE = 0.15; /* less of a miRNA's pairs may be just its false calls */
 static const double TOLERANCE = 1e-4;
 static const double MIRNA_THRESHOLD = 0.5;
 static const double GENE_THRESHOLD =
@@ -18,7 +19,8 @@ static bool select_pairs(const ml_loom *loom, double fdr, const ml_network *netw
     for (size_t gene = 0; gene < pairs->rows; gene++) {
         for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
             if (network->probability[at] >= LEAST_PROBABILITY &&
-                (network->called[at] || loom->activity_q_values[loom->families.of[pairs->indices[at]]] <= fdr) &&
+                (network->called[at] || (loom->study->candidates.starts &&
+                                         loom->activity_q_values[loom->families.of[pairs->indices[at]]] <= fdr)) &&
                 !ml_entries_add(loom->job, &entries, gene, pairs->indices[at], (float)network->probability[at])) {
                 return false;
             }
@@ -78,7 +80,8 @@ bool ml_loom_find_modules(const ml_loom *loom, size_t count, double fdr, ml_netw
                                        evidence.values,
                                        &links,
                                        .least_mirnas = 1,
-                                       .least_genes = LEAST_TARGETS};
+                                       .least_genes = LEAST_TARGETS,
+                                       .least_share = LEAST_SHARE};
     if (!ml_factors_init(job, &factors, problem) || !ml_factors_seed(job, &factors)) {
         return false;
     }

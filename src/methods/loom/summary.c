@@ -87,14 +87,14 @@ bool ml_loom_summarise(const ml_loom *loom, double fdr, const ml_network *networ
     if (!loom->by_decoys) {
         ml_job_note(loom->job,
                     "loom: %s, so the null is a permutation of the samples. The q-values then count chance alone, not "
-                    "what unrelated pairs share in this cohort.",
+                    "what unrelated pairs share in this cohort, and a miRNA that raises a gene often just lies in it.",
                     loom->study->candidates.starts ? "too few pairs lack a site to serve as decoys"
                                                    : "there is no --targets to draw decoys from");
     }
     if (ml_study_samples(loom->study) < FEW_SAMPLES) {
         ml_job_note(loom->job, "loom: with under %d samples, expect to find little.", FEW_SAMPLES);
     }
-    if (!tell_activity(loom, fdr)) {
+    if (loom->study->candidates.starts && !tell_activity(loom, fdr)) {
         return false;
     }
     tell_pairs(loom, fdr, network);

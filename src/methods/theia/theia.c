@@ -271,7 +271,8 @@ static const mirloom_option OPTIONS[] = {
 const ml_method ml_method_theia = {
     {"theia", "Overlapping modules of miRNAs and genes, with each candidate's signed effect.",
      "expression and --targets; uses --ppi",
-     "Theia: Simultaneous learning of individual microRNA-gene interactions and regulatory comodules", OPTIONS},
+     "Theia: Simultaneous learning of individual microRNA-gene interactions and regulatory comodules",
+     .options = OPTIONS},
     .needs_targets = true,
     .least_freedom = 2,
     .fit = fit_theia,

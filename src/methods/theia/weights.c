@@ -103,8 +103,7 @@ ML_VECTORISED static double sum_weights(const ml_weights *weights, const float *
     double total = 0;
 #pragma omp simd
     for (size_t n = 0; n < count; n++) {
-        const float exponent = beta * (1 - 2 * overlaps[first + n]);
-        excess[n] = (float)fabs(edges[n]) * expf(exponent > -30 ? exponent : -30);
+        excess[n] = (float)fabs(edges[n]) * expf(beta * (1 - 2 * overlaps[first + n]));
     }
 #pragma omp simd reduction(+ : total)
     for (size_t n = 0; n < count; n++) {

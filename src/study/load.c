@@ -1,0 +1,70 @@
+#include "study/load.h"
+
+#include "io/npy.h"
+#include "study/design.h"
+
+typedef struct {
+    GStringChunk *strings;
+    GPtrArray *names;
+} collector;
+
+static bool take_name(void *user, const ml_stored_row *row)
+{
+    const collector *state = user;
+    g_ptr_array_add(state->names, g_string_chunk_insert(state->strings, row->texts[0]));
+    return true;
+}
+
+static const char **load_column(ml_job *job, const ml_stored *stored, mirloom_study *study, const char *table,
+                                const char *column, size_t *count)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    if (!ml_stored_scan(job, stored, table, column, take_name, &(collector){study->strings, names})) {
+        return NULL;
+    }
+    *count = names->len;
+    g_ptr_array_add(names, NULL);
+    return (const char **)g_ptr_array_steal(names, NULL);
+}
+
+mirloom_study *ml_study_load_names(ml_job *job, const ml_stored *stored)
+{
+    g_autoptr(mirloom_study) study = ml_study_new();
+    if (!(study->mirna.names = load_column(job, stored, study, "study/mirnas", "$name", &study->mirna.values.rows)) ||
+        !(study->seeds = load_column(job, stored, study, "study/mirnas", "$seed", &study->mirna.values.rows)) ||
+        !(study->mrna.names = load_column(job, stored, study, "study/genes", "$name", &study->mrna.values.rows))) {
+        return NULL;
+    }
+    for (size_t mirna = 0; mirna < study->mirna.values.rows; mirna++) {
+        study->seeds[mirna] = g_str_equal(study->seeds[mirna], "NA") ? NULL : study->seeds[mirna];
+    }
+    return g_steal_pointer(&study);
+}
+
+static bool load_pairs(ml_job *job, const ml_stored *stored, const char *stem, size_t rows, size_t columns, bool valued,
+                       ml_sparse *pairs)
+{
+    g_autofree char *file = g_strconcat(stem, "_indptr.npy", NULL);
+    return !ml_stored_has(stored, file) || ml_read_sparse(job, stored, stem, rows, columns, valued, pairs);
+}
+
+mirloom_study *ml_study_load(ml_job *job, const ml_stored *stored)
+{
+    g_autoptr(mirloom_study) study = ml_study_load_names(job, stored);
+    if (!study) {
+        return NULL;
+    }
+    const size_t mirnas = study->mirna.values.rows;
+    const size_t genes = study->mrna.values.rows;
+    g_auto(ml_matrix) design = {0};
+    const bool loaded =
+        ml_read_array(job, stored, "study/mirna", mirnas, 0, &study->mirna.values) &&
+        ml_read_array(job, stored, "study/mrna", genes, study->mirna.values.columns, &study->mrna.values) &&
+        ml_read_array(job, stored, "study/design", 0, ml_study_samples(study), &design) &&
+        ml_design_rebuild(job, study, &design) &&
+        load_pairs(job, stored, "study/candidates", genes, mirnas, true, &study->candidates) &&
+        load_pairs(job, stored, "study/ppi", genes, genes, false, &study->ppi) &&
+        load_pairs(job, stored, "study/known", genes, mirnas, true, &study->known) &&
+        load_pairs(job, stored, "study/tf_mirna", genes, mirnas, true, &study->tf_mirna);
+    return loaded ? g_steal_pointer(&study) : NULL;
+}

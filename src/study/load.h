@@ -1,0 +1,11 @@
+/* The study that a result folder holds. */
+#pragma once
+
+#include "io/stored.h"
+#include "study/study.h"
+
+/* Its names alone, which every result has: the matrices have their rows and no columns. */
+mirloom_study *ml_study_load_names(ml_job *job, const ml_stored *stored);
+
+/* All that a method needs, which a result written with --no-study lacks. */
+mirloom_study *ml_study_load(ml_job *job, const ml_stored *stored);
