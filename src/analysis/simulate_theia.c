@@ -1,5 +1,4 @@
 /* The Theia paper's generator (its equations 13 to 17), with the misprints that docs/simulation.md lists corrected. */
-#include <cblas.h>
 #include <math.h>
 
 #include "analysis/simulate.h"
@@ -118,36 +117,6 @@ static bool draw_candidates(ml_job *job, const ml_sparse *effects, double false_
     return built;
 }
 
-static void draw_normal_rows(ml_job *job, const char *purpose, const ml_matrix *values, double mean, double deviation)
-{
-#pragma omp parallel for num_threads(job->threads) schedule(dynamic, 64)
-    for (size_t row = 0; row < values->rows; row++) {
-        g_autoptr(gsl_rng) random = ml_random_new(job, purpose, row);
-        for (size_t n = 0, count = ml_job_advance(job, 1) ? values->columns : 0; n < count; n++) {
-            ml_row(values, row)[n] = (float)(mean + deviation * ml_random_normal(random));
-        }
-    }
-}
-
-static void draw_expression(ml_job *job, const mirloom_options *options, const ml_simulation *simulation)
-{
-    const ml_matrix *x = &simulation->study->mirna.values;
-    const ml_matrix *y = &simulation->study->mrna.values;
-    const ml_sparse *effects = &simulation->effects;
-    const double down = ml_option_real(options, "down");
-    const float signal = (float)ml_option_real(options, "signal");
-    g_autoptr(gsl_rng) random = ml_random_new(job, "signs", 0);
-    draw_normal_rows(job, "mirna", x, ml_option_real(options, "mirna-mean"), ml_option_real(options, "mirna-sd"));
-    draw_normal_rows(job, "mrna", y, ml_option_real(options, "gene-mean"), ml_option_real(options, "noise"));
-    for (size_t gene = 0; gene < y->rows && !job->interrupted; gene++) {
-        for (size_t at = effects->starts[gene]; at < effects->starts[gene + 1]; at++) {
-            effects->values[at] = gsl_rng_uniform(random) < down ? -1 : 1;
-            cblas_saxpy((int)y->columns, signal * effects->values[at], ml_row(x, effects->indices[at]), 1,
-                        ml_row(y, gene), 1);
-        }
-    }
-}
-
 static void list_members(const ml_sparse *members, size_t module, const char *kind, const char *const *names,
                          mirloom_table *table)
 {
@@ -176,29 +145,22 @@ static bool generate(ml_job *job, const mirloom_options *options, ml_simulation 
                          &simulation->study->candidates)) {
         return false;
     }
-    draw_expression(job, options, simulation);
     simulation->modules = ml_modules_table_new("truth_modules");
     for (size_t module = 0; module < modules; module++) {
         list_members(&module_mirnas, module, "mirna", simulation->study->mirna.names, simulation->modules);
         list_members(&module_genes, module, "gene", simulation->study->mrna.names, simulation->modules);
     }
-    return ml_job_ok(job);
+    return ml_simulation_express(job, options, simulation);
 }
 
 static const mirloom_option OPTIONS[] = {
-    {"samples", MIRLOOM_INTEGER, "N", "1000", "How many samples.", .least = 3, .most = 1e6},
     {"mirnas", MIRLOOM_INTEGER, "I", "50", "How many miRNAs.", .least = 2, .most = 1e5},
     {"genes", MIRLOOM_INTEGER, "J", "500", "How many genes.", .least = 2, .most = 1e6},
     {"modules", MIRLOOM_INTEGER, "K", "auto", "How many modules. auto is a fifth of the miRNAs.", .least = 1,
      .most = 2e4},
-    {"signal", MIRLOOM_REAL, "X", "0.1", "The magnitude of each true effect.", .least = 0, .most = 1e3},
     {"false-rate", MIRLOOM_REAL, "X", "1", "About how many false candidates there are for each true one.", .least = 0,
      .most = 1e3},
-    {"down", MIRLOOM_REAL, "P", "0.8", "The share of effects that repress.", .least = 0, .most = 1},
-    {"mirna-mean", MIRLOOM_REAL, "X", "3", "The mean of each miRNA.", .least = -1e3, .most = 1e3},
-    {"mirna-sd", MIRLOOM_REAL, "X", "1", "The standard deviation of each miRNA.", .least = 1e-3, .most = 1e3},
-    {"gene-mean", MIRLOOM_REAL, "X", "10", "The mean of a gene without regulation.", .least = -1e3, .most = 1e3},
-    {"noise", MIRLOOM_REAL, "X", "1", "The standard deviation of a gene without regulation.", .least = 0, .most = 1e3},
+    ML_EXPRESSION_OPTIONS,
     {0},
 };
 

@@ -1,6 +1,7 @@
 /* The public calls that do work: each checks its options, starts a job and hands over. */
 #include "analysis/evaluate.h"
 #include "analysis/metrics.h"
+#include "analysis/predict.h"
 #include "analysis/simulate.h"
 #include "io/tsv.h"
 #include "output/result.h"
@@ -106,6 +107,24 @@ mirloom_status mirloom_result_write(const mirloom_result *result, const mirloom_
         if (begin_output(&job, options, &folder)) {
             ml_result_write(&job, result, &folder, !ml_option_flag(options, "no-study"));
         }
+    }
+    return error->status;
+}
+
+mirloom_status mirloom_predict(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_error *error)
+{
+    if (!validate(options, "predict", error) || !ml_options_require(options, error)) {
+        return error->status;
+    }
+    g_auto(ml_job) job = start_job(options, monitor, error);
+    g_auto(ml_stored) result = {0};
+    g_auto(ml_folder) folder = {0};
+    g_autoptr(mirloom_study) study = ml_stored_open(&job, &result, ml_option_text(options, "result"), "run")
+                                         ? ml_predict(&job, &result, options)
+                                         : NULL;
+    if (study && begin_output(&job, options, &folder) &&
+        ml_write_matrix(&job, &folder, "predicted.tsv", &study->mrna.values, study->mrna.names, study->samples)) {
+        finish_output(&job, options, NULL, &folder);
     }
     return error->status;
 }

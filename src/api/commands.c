@@ -37,6 +37,19 @@ static const mirloom_option RUN[] = {
 
 static const mirloom_option PREPARE[] = {OUTPUT, FORCE, THREADS, QUIET, {0}};
 
+static const mirloom_option PREDICT[] = {
+    {"result", MIRLOOM_PATH, "RESULT", NULL, "A folder that run wrote with loom, theia, tiresias or talasso.",
+     .required = true},
+    {"mirna", MIRLOOM_PATH, "FILE", NULL, "The new samples' miRNAs, of the kind that run was given.", .required = true,
+     .repeatable = true},
+    ML_OPTION_DECIMAL,
+    OUTPUT,
+    FORCE,
+    THREADS,
+    QUIET,
+    {0},
+};
+
 static const mirloom_option SIMULATE[] = {
     {"model", MIRLOOM_VARIANT, "MODEL", .help = "One of those below.", .required = true},
     OUTPUT,
@@ -68,6 +81,9 @@ static const mirloom_command COMMANDS[] = {
     {"prepare", "Write the clean, matched tables, with an account of what was kept.",
      "mirloom prepare --gdc gdc_sample_sheet.tsv --targets targetscan.txt -o prepared", NULL,
      (const mirloom_option_group[]){ML_STUDY_OPTION_GROUPS, {"Output", PREPARE}, {0}}, NULL},
+    {"predict", "Predict gene expression for new samples from a result's model.",
+     "mirloom predict result --mirna new_mirna.tsv -o predicted", "result",
+     (const mirloom_option_group[]){{"Options", PREDICT}, {0}}, NULL},
     {"simulate", "Write a study with a known answer.", "mirloom simulate theia --signal 0.15 --false-rate 2 -o study",
      "model", (const mirloom_option_group[]){{"Options", SIMULATE}, {0}}, ml_simulators},
     {"evaluate", "Score a result against a truth, or against decoys.", "mirloom evaluate result --truth study",

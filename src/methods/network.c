@@ -91,9 +91,9 @@ static double *regressor_means(ml_job *job, const mirloom_study *study, const ml
 }
 
 bool ml_network_keep_regression(ml_job *job, ml_network *network, const mirloom_study *study,
-                                const ml_families *families)
+                                const ml_families *families, const ml_sparse *pairs, const float *effects)
 {
-    const ml_sparse *pairs = network->pairs;
+    pairs = pairs ? pairs : network->pairs;
     g_autofree double *means = regressor_means(job, study, families);
     g_auto(ml_entries) entries = {ml_new(job, ml_entry, ml_sparse_count(pairs)), 0, ml_sparse_count(pairs)};
     float *intercepts = ml_network_add_array(job, network, "intercepts", 1, pairs->rows);
@@ -104,9 +104,13 @@ bool ml_network_keep_regression(ml_job *job, ml_network *network, const mirloom_
         for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
             const uint32_t column = families ? families->leaders[families->of[pairs->indices[at]]] : pairs->indices[at];
             entries.entries[entries.count] =
-                (ml_entry){gene, column, (float)CLAMP(network->effect[at], -FLT_MAX, FLT_MAX)};
-            entries.count += fabs(network->effect[at]) > 0;
+                (ml_entry){gene, column, effects ? effects[at] : (float)CLAMP(network->effect[at], -FLT_MAX, FLT_MAX)};
+            entries.count += fabsf(entries.entries[entries.count].value) > 0;
         }
+    }
+    float *leaders = families ? ml_network_add_array(job, network, "leaders", 1, pairs->columns) : NULL;
+    for (size_t mirna = 0; leaders && mirna < pairs->columns; mirna++) {
+        leaders[mirna] = (float)(families->of[mirna] == ML_NO_FAMILY ? mirna : families->leaders[families->of[mirna]]);
     }
     ml_sparse *regression = &network->regression;
     if (!ml_sparse_build(job, regression, pairs->rows, pairs->columns, &entries, 1, ML_VALUED)) {
@@ -121,4 +125,41 @@ bool ml_network_keep_regression(ml_job *job, ml_network *network, const mirloom_
         intercepts[gene] = (float)CLAMP(intercept, -FLT_MAX, FLT_MAX);
     }
     return true;
+}
+
+const ml_sparse *ml_pairs_to_fit(ml_job *job, const mirloom_study *study, ml_sparse *all_pairs)
+{
+    if (study->candidates.starts) {
+        return &study->candidates;
+    }
+    return ml_sparse_full(job, all_pairs, study->mrna.values.rows, study->mirna.values.rows) ? all_pairs : NULL;
+}
+
+bool ml_network_list_best(ml_job *job, ml_network *network, const mirloom_study *study, const ml_pair_source *source,
+                          size_t top)
+{
+    if (study->candidates.starts) {
+        return ml_network_set_pairs(job, network, &study->candidates);
+    }
+    const bool chosen =
+        ml_best_pairs(job, study->mirna.values.rows, study->mrna.values.rows, top, source, &network->own_pairs);
+    g_clear_pointer(&network->own_pairs.values, g_free);
+    return chosen && ml_network_set_pairs(job, network, &network->own_pairs);
+}
+
+static void fill_magnitudes(void *user, size_t first, const ml_matrix *tile)
+{
+    const ml_matrix *values = user;
+    for (size_t gene = 0; gene < tile->columns; gene++) {
+        for (size_t row = 0; row < tile->rows; row++) {
+            ml_row(tile, row)[gene] = fabsf(ml_row(values, gene)[first + row]);
+        }
+    }
+}
+
+bool ml_network_list_pairs(ml_job *job, ml_network *network, const mirloom_study *study, const float *values,
+                           size_t top)
+{
+    ml_matrix all = {study->mrna.values.rows, study->mirna.values.rows, (float *)values};
+    return ml_network_list_best(job, network, study, &(ml_pair_source){fill_magnitudes, NULL, &all}, top);
 }

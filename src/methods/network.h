@@ -1,6 +1,7 @@
 /* What a method finds. */
 #pragma once
 
+#include "methods/all_pairs.h"
 #include "study/families.h"
 
 /* An array of the fitted model, which goes to model/NAME.npy. */
@@ -37,10 +38,28 @@ mirloom_table *ml_network_add_table(ml_network *network, const char *name, const
 /* A new array of the model, which the network owns, for the caller to fill. NULL if the job fails. */
 float *ml_network_add_array(ml_job *job, ml_network *network, const char *name, size_t rows, size_t columns);
 
-/* Keeps the pairs' effects as a model that predicts each gene, with its intercept. With `families`, a family's effect
- * stands once, in its leader's column, and applies to its pooled expression. */
+/* Keeps `effects`, at `pairs`, as a model that predicts each gene, with its intercept. NULL for both takes the
+ * network's own. With `families`, a family's effect stands once, in its leader's column, and applies to its pooled
+ * expression. */
 bool ml_network_keep_regression(ml_job *job, ml_network *network, const mirloom_study *study,
-                                const ml_families *families);
+                                const ml_families *families, const ml_sparse *pairs, const float *effects);
+
+/* What a method fits: the study's candidates, or else every pair, built in `all_pairs`. NULL if the job fails. */
+const ml_sparse *ml_pairs_to_fit(ml_job *job, const mirloom_study *study, ml_sparse *all_pairs);
+
+/* Lists the candidates, or else each miRNA's `top` best genes. */
+bool ml_network_list_best(ml_job *job, ml_network *network, const mirloom_study *study, const ml_pair_source *source,
+                          size_t top);
+
+/* The same, by the magnitude of `values`, which are at the fitted pairs. */
+bool ml_network_list_pairs(ml_job *job, ml_network *network, const mirloom_study *study, const float *values,
+                           size_t top);
+
+/* The position among the fitted pairs of the one that is listed at `listed`. */
+static inline size_t ml_network_fitted_position(const ml_network *network, size_t gene, size_t listed)
+{
+    return network->own_pairs.starts ? gene * network->pairs->columns + network->pairs->indices[listed] : listed;
+}
 
 /* An empty table of modules. */
 mirloom_table *ml_modules_table_new(const char *name);

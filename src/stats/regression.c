@@ -7,14 +7,14 @@
 #include "base/simd.h"
 #include "stats/testing.h"
 
-enum { PASSES_IN_A_ROUND = 16, MOST_ROUNDS = 200 };
+enum { SMALL = 24, ACTIVE_PER_PASS = 6, MOST_PASSES = 16, MOST_ROUNDS = 2000 };
 static const double RIDGE = 1e-9;          /* lets a singular matrix be factorised */
 static const double MOST_INFLATION = 1e6;  /* of a coefficient's variance, before it counts as undetermined */
 static const double LEAST_RESIDUAL = 1e-7; /* what single precision can tell from a perfect fit */
 
 bool ml_regression_init(ml_job *job, ml_regression *problem, size_t capacity)
 {
-    *problem = (ml_regression){.gram = ml_new(job, double, capacity *capacity),
+    *problem = (ml_regression){.own_gram = ml_new(job, double, capacity *capacity),
                                .cross = ml_new(job, double, capacity),
                                .penalty = ml_new(job, double, capacity),
                                .coefficients = ml_new(job, double, capacity),
@@ -22,13 +22,13 @@ bool ml_regression_init(ml_job *job, ml_regression *problem, size_t capacity)
                                .factor = ml_new(job, double, capacity *capacity),
                                .step = ml_new(job, double, capacity),
                                .active = ml_new(job, uint32_t, capacity)};
-    return problem->gram && problem->cross && problem->penalty && problem->coefficients && problem->pull &&
+    return problem->own_gram && problem->cross && problem->penalty && problem->coefficients && problem->pull &&
            problem->factor && problem->step && problem->active;
 }
 
 void ml_regression_clear(ml_regression *problem)
 {
-    g_free(problem->gram);
+    g_free(problem->own_gram);
     g_free(problem->cross);
     g_free(problem->penalty);
     g_free(problem->coefficients);
@@ -52,7 +52,10 @@ void ml_regression_gather(ml_regression *problem, const double *gram, size_t str
                           size_t size)
 {
     problem->size = size;
-    gather(gram, stride, chosen, size, problem->gram);
+    problem->gram = size == stride ? gram : problem->own_gram;
+    if (size < stride) {
+        gather(gram, stride, chosen, size, problem->own_gram);
+    }
 }
 
 ML_INLINE void move_coefficient(ml_regression *problem, size_t k, double value)
@@ -74,7 +77,7 @@ ML_VECTORISED static double descend(ml_regression *problem)
         const double square = problem->gram[k * problem->size + k];
         const double old = problem->coefficients[k];
         const double free = problem->pull[k] + square * old;
-        const double excess = fabs(free) - problem->penalty[k];
+        const double excess = (problem->nonpositive ? -free : fabs(free)) - problem->penalty[k];
         const double value = excess > 0 && square > 0 ? copysign(excess, free) / square : 0;
         if (value != old) {
             largest = MAX(largest, (value - old) * (value - old) * square);
@@ -99,9 +102,35 @@ static void solve_factorised(ml_regression *problem, size_t size, enum CBLAS_TRA
     cblas_dtrsv(CblasColMajor, CblasLower, half, CblasNonUnit, (int)size, problem->factor, (int)size, problem->step, 1);
 }
 
+/* Solves a small system in place, for which a call to LAPACK would take longer than the arithmetic. */
+ML_INLINE void eliminate(double *matrix, double *values, size_t size)
+{
+    double inverses[SMALL];
+    for (size_t k = 0; k < size; k++) {
+        matrix[k * size + k] *= 1 + RIDGE;
+    }
+    for (size_t k = 0; k < size; k++) {
+        const double *pivot_row = matrix + k * size;
+        inverses[k] = pivot_row[k] > 0 ? 1 / pivot_row[k] : 0;
+        for (size_t row = k + 1; row < size; row++) {
+            const double factor = pivot_row[row] * inverses[k];
+            for (size_t column = row; column < size; column++) {
+                matrix[row * size + column] -= factor * pivot_row[column];
+            }
+            values[row] -= factor * values[k];
+        }
+    }
+    for (size_t k = size; k-- > 0;) {
+        for (size_t column = k + 1; column < size; column++) {
+            values[k] -= matrix[k * size + column] * values[column];
+        }
+        values[k] *= inverses[k];
+    }
+}
+
 /* Steps to the optimum of the coefficients that are not 0, or as far as the first that would change sign.
  * Coordinate descent alone crawls along near-identical predictors. True where a coefficient stopped it. */
-static bool step_on_active_set(ml_regression *problem)
+ML_VECTORISED static bool step_on_active_set(ml_regression *problem)
 {
     size_t size = 0;
     for (uint32_t k = 0; k < problem->size; k++) {
@@ -111,16 +140,19 @@ static bool step_on_active_set(ml_regression *problem)
         }
     }
     gather(problem->gram, problem->size, problem->active, size, problem->factor);
-    if (!size || !factorise(problem, size)) {
+    if (size <= SMALL) {
+        eliminate(problem->factor, problem->step, size);
+    } else if (factorise(problem, size)) {
+        solve_factorised(problem, size, CblasNoTrans);
+        solve_factorised(problem, size, CblasTrans);
+    } else {
         return false;
     }
-    solve_factorised(problem, size, CblasNoTrans);
-    solve_factorised(problem, size, CblasTrans);
     double reach = 1;
     size_t stopper = size;
     for (size_t n = 0; n < size; n++) {
         const double to_zero = -problem->coefficients[problem->active[n]] / problem->step[n];
-        if (to_zero > 0 && to_zero < reach && problem->penalty[problem->active[n]] > 0) {
+        if (to_zero > 0 && to_zero < reach && (problem->nonpositive || problem->penalty[problem->active[n]] > 0)) {
             reach = to_zero;
             stopper = n;
         }
@@ -148,7 +180,13 @@ bool ml_lasso_solve(ml_regression *problem, double tolerance)
 {
     start_pull(problem);
     for (size_t round = 0; round < MOST_ROUNDS; round++) {
-        for (size_t pass = 0; pass < PASSES_IN_A_ROUND; pass++) {
+        /* The exact step costs as much as one pass for every few active coefficients. */
+        size_t active = 0;
+        for (size_t k = 0; k < problem->size; k++) {
+            active += problem->coefficients[k] != 0;
+        }
+        for (size_t pass = 0, passes = MIN(1 + (active ? active : problem->size) / ACTIVE_PER_PASS, MOST_PASSES);
+             pass < passes; pass++) {
             if (descend(problem) <= tolerance * tolerance) {
                 return true;
             }

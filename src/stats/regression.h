@@ -6,12 +6,13 @@
 /* One problem, with room to solve it. Each thread has its own. */
 typedef struct {
     size_t size;
-    double *gram;         /* size x size: the predictors' products with each other */
+    bool nonpositive;     /* the lasso allows no coefficient above 0 */
+    const double *gram;   /* size x size: the predictors' products with each other */
     double *cross;        /* their products with the response */
     double *penalty;      /* the lasso's weight on each coefficient's magnitude */
     double *coefficients; /* the start, then the solution */
     double *pull;         /* cross - gram coefficients, after a solve */
-    double *factor, *step;
+    double *own_gram, *factor, *step;
     uint32_t *active;
 } ml_regression;
 
@@ -20,7 +21,7 @@ bool ml_regression_init(ml_job *job, ml_regression *problem, size_t capacity);
 void ml_regression_clear(ml_regression *problem);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_regression, ml_regression_clear)
 
-/* Sets `size` and `gram` from the rows and columns `chosen` of a larger Gram matrix. */
+/* Sets `size` and `gram` from the rows and columns `chosen`, ascending, of a larger Gram matrix. */
 void ml_regression_gather(ml_regression *problem, const double *gram, size_t stride, const uint32_t *chosen,
                           size_t size);
 

@@ -170,3 +170,12 @@ bool ml_tmm_factors(ml_job *job, const ml_matrix *counts, const double *sizes, d
     }
     return true;
 }
+
+double ml_tmm_factor(const ml_matrix *counts, size_t column, double size, const float *reference, double reference_size)
+{
+    g_autofree float *sample = g_new(float, (SCRATCH_ROWS - ML_LANES + 1) * counts->rows);
+    for (size_t row = 0; row < counts->rows; row++) {
+        sample[row] = ml_row(counts, row)[column];
+    }
+    return exp(log_factor(sample, reference, counts->rows, size, reference_size, sample + counts->rows));
+}

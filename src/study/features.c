@@ -162,6 +162,16 @@ static void combine_rows(const ml_matrix *values, size_t first, size_t end, size
     }
 }
 
+size_t ml_merge_rows(const ml_matrix *values, size_t first, size_t end, const char *rule)
+{
+    const size_t best = highest_row(values, first, end);
+    const bool mean = g_strcmp0(rule, "mean") == 0;
+    if (end > first + 1 && (mean || g_strcmp0(rule, "sum") == 0)) {
+        combine_rows(values, first, end, best, mean);
+    }
+    return best;
+}
+
 static bool merge_duplicates(builder *state, const char *rule)
 {
     const ml_assay *assay = state->assay;
@@ -170,11 +180,7 @@ static bool merge_duplicates(builder *state, const char *rule)
         for (end = first; end < assay->values.rows && g_str_equal(assay->names[end], assay->names[first]); end++) {
             state->kept[end] = false;
         }
-        const size_t best = highest_row(&assay->values, first, end);
-        state->kept[best] = *assay->names[first] != '\0';
-        if (end > first + 1 && !highest) {
-            combine_rows(&assay->values, first, end, best, g_str_equal(rule, "mean"));
-        }
+        state->kept[ml_merge_rows(&assay->values, first, end, rule)] = *assay->names[first] != '\0';
     }
     if (!*assay->names[assay->values.rows - 1]) {
         return ml_bad_input(state->job->error, state->table->path, ml_feature_at(state->table, 0)->line,

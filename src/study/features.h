@@ -6,3 +6,6 @@
 /* Fills the study's assay of that kind. `origins` receives a GArray of uint32_t: each feature's row of the table. */
 bool ml_features_build(ml_job *job, const mirloom_options *options, mirloom_study *study, size_t kind,
                        const ml_expression *table, const GArray *samples, GArray *origins);
+
+/* Merges rows that share a name by a rule of --duplicates, and returns the one that then stands for them. */
+size_t ml_merge_rows(const ml_matrix *values, size_t first, size_t end, const char *rule);

@@ -26,7 +26,7 @@ const mirloom_option ml_expression_options[] = {
     {"mrna-scale", MIRLOOM_CHOICE, "auto|counts|linear|log", "auto", .help = "What the mRNA values are."},
     {"duplicates", MIRLOOM_CHOICE, "highest|sum|mean", "highest",
      .help = "What becomes of rows with one name: the one with the highest mean is kept, or they are merged."},
-    {"decimal", MIRLOOM_CHOICE, "auto|point|comma", "auto", .help = "The decimal mark in every file."},
+    ML_OPTION_DECIMAL,
     {0},
 };
 

@@ -111,3 +111,17 @@ float *ml_correlate_pairs(ml_job *job, const ml_matrix *x, const ml_matrix *y, c
     }
     return ml_job_ok(job) ? g_steal_pointer(&correlations) : NULL;
 }
+
+float *ml_slopes_of(ml_job *job, const ml_standardised *x, const ml_standardised *y, const ml_sparse *pairs,
+                    const float *coefficients)
+{
+    float *slopes = ml_new(job, float, ml_sparse_count(pairs));
+    for (size_t gene = 0; slopes && gene < pairs->rows; gene++) {
+        for (size_t at = pairs->starts[gene]; at < pairs->starts[gene + 1]; at++) {
+            const double length = x->lengths[pairs->indices[at]];
+            const double slope = length > 0 ? coefficients[at] * y->lengths[gene] / length : 0;
+            slopes[at] = (float)CLAMP(slope, -FLT_MAX, FLT_MAX);
+        }
+    }
+    return slopes;
+}

@@ -18,3 +18,7 @@ void ml_standardise_rows(const ml_design *design, const ml_matrix *rows, double 
 
 /* A new array of each entry's dot product: its row of `y` with its column's row of `x`. NULL if the job fails. */
 float *ml_correlate_pairs(ml_job *job, const ml_matrix *x, const ml_matrix *y, const ml_sparse *pairs);
+
+/* A new array of standardised coefficients as slopes on the tables' scale. NULL if the job fails. */
+float *ml_slopes_of(ml_job *job, const ml_standardised *x, const ml_standardised *y, const ml_sparse *pairs,
+                    const float *coefficients);

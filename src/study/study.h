@@ -47,6 +47,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(mirloom_study, mirloom_study_free)
 
 /* The options that describe a study. */
 extern const mirloom_option ml_expression_options[], ml_knowledge_options[], ml_name_options[];
+#define ML_OPTION_DECIMAL                                                                                              \
+    {                                                                                                                  \
+        "decimal", MIRLOOM_CHOICE, "auto|point|comma", "auto", .help = "The decimal mark in every file."               \
+    }
 #define ML_STUDY_OPTION_GROUPS                                                                                         \
     {"Expression", ml_expression_options}, {"Prior knowledge", ml_knowledge_options},                                  \
     {                                                                                                                  \

@@ -137,6 +137,18 @@ ML_VECTORISED static void log_row(float *restrict row, const float *restrict fac
     }
 }
 
+static void log_per_million(const ml_job *job, const ml_matrix *values, const double *sizes, double offset)
+{
+    g_autofree float *factors = g_new(float, values->columns);
+    for (size_t n = 0; n < values->columns; n++) {
+        factors[n] = (float)MIN(MILLION / sizes[n], FLT_MAX);
+    }
+#pragma omp parallel for num_threads(job->threads)
+    for (size_t row = 0; row < values->rows; row++) {
+        log_row(ml_row(values, row), factors, (float)offset, values->columns);
+    }
+}
+
 json_t *ml_transform(ml_job *job, ml_matrix *values, ml_scale scale, const char *what)
 {
     if (scale == ML_LOGGED) {
@@ -152,20 +164,65 @@ json_t *ml_transform(ml_job *job, ml_matrix *values, ml_scale scale, const char 
         return NULL;
     }
     const double offset = scale == ML_COUNTS ? MAX(1, MILLION / mean_size) : 1;
-    g_autofree float *factors = g_new(float, values->columns);
     json_t *effective_sizes = json_array();
     for (size_t n = 0; n < values->columns; n++) {
-        const double size = normalised ? sizes[n] * tmm[n] : mean_size;
-        factors[n] = (float)MIN(MILLION / size, FLT_MAX);
-        json_array_append_new(effective_sizes, json_real(size));
+        sizes[n] = normalised ? sizes[n] * tmm[n] : mean_size;
+        json_array_append_new(effective_sizes, json_real(sizes[n]));
     }
-#pragma omp parallel for num_threads(job->threads)
-    for (size_t row = 0; row < values->rows; row++) {
-        log_row(ml_row(values, row), factors, (float)offset, values->columns);
-    }
+    log_per_million(job, values, sizes, offset);
     ml_job_note(job, "%s: the values are taken to be %s, and become log2(per million + %.3g), %s.", what,
                 SCALE_NAMES[scale], offset,
                 normalised ? "with TMM library sizes" : "with too few rows to tell library sizes from");
     return json_pack("{ss sb sf sf so}", "scale", SCALE_NAMES[scale], "normalised", normalised, "offset", offset,
                      "mean_library_size", mean_size, "library_sizes", effective_sizes);
+}
+
+/* The size of a new sample's library, such that it has no trimmed mean of M values against the study's mean sample. */
+static void sizes_against_means(const ml_job *job, const ml_matrix *values, const double *means, double offset,
+                                double *sizes)
+{
+    g_autofree float *reference = g_new(float, values->rows);
+    for (size_t row = 0; row < values->rows; row++) {
+        reference[row] = (float)CLAMP(exp2(means[row]) - offset, 0, MILLION);
+    }
+#pragma omp parallel for num_threads(job->threads)
+    for (size_t n = 0; n < values->columns; n++) {
+        sizes[n] *= ml_tmm_factor(values, n, sizes[n], reference, MILLION);
+    }
+}
+
+bool ml_transform_again(ml_job *job, const ml_matrix *values, const json_t *record, const double *means,
+                        const char *path)
+{
+    const char *scale = json_string_value(json_object_get(record, "scale"));
+    const bool was_logged = g_strcmp0(scale, SCALE_NAMES[ML_LOGGED]) == 0;
+    const bool was_linear = json_object_get(record, "offset") != NULL;
+    const summary all = summarise(job, values);
+    double highest_mean = -INFINITY;
+    for (size_t row = 0; row < values->rows; row++) {
+        highest_mean = MAX(highest_mean, means[row]);
+    }
+    const double mean_size = json_number_value(json_object_get(record, "mean_library_size"));
+    const bool too_high = was_logged && all.most > HIGHEST_LOG && highest_mean < HIGHEST_LOG / 2;
+    const bool too_low = was_linear && ml_scale_of(job, values, "auto") == ML_LOGGED &&
+                         exp2(highest_mean) / MILLION * mean_size > HIGHEST_LOG;
+    if (too_high || too_low) {
+        return ml_bad_input(job->error, path, 0,
+                            "Its values look %s, and the model was fitted to %s ones. Give them on that scale.",
+                            too_high ? "linear" : "logged", too_high ? "logged" : "linear");
+    }
+    if (!was_linear) {
+        return true;
+    }
+    const double offset = json_number_value(json_object_get(record, "offset"));
+    const bool normalised = json_is_true(json_object_get(record, "normalised"));
+    g_autofree double *sizes = library_sizes(job, values, &(double){0});
+    if (normalised) {
+        sizes_against_means(job, values, means, offset, sizes);
+    }
+    for (size_t n = 0; !normalised && n < values->columns; n++) {
+        sizes[n] = mean_size;
+    }
+    log_per_million(job, values, sizes, offset);
+    return true;
 }

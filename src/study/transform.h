@@ -13,3 +13,8 @@ void ml_mark_expressed(ml_job *job, const ml_matrix *values, ml_scale scale, boo
 
 /* Normalises and logs in place, with a note on `what`. Returns what was done, or NULL if the job fails. */
 json_t *ml_transform(ml_job *job, ml_matrix *values, ml_scale scale, const char *what);
+
+/* Does to new samples what ml_transform recorded for a study in which the same rows had these means. `path` is for
+ * the error where the new values are plainly on another scale. */
+bool ml_transform_again(ml_job *job, const ml_matrix *values, const json_t *record, const double *means,
+                        const char *path);

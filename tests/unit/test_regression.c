@@ -19,13 +19,14 @@ static void draw_problem(gsl_rng *random, size_t size, double likeness, ml_regre
         }
     }
     problem->size = size;
-    memset(problem->gram, 0, size * size * sizeof(double));
+    problem->gram = problem->own_gram;
+    memset(problem->own_gram, 0, size * size * sizeof(double));
     for (size_t k = 0; k < size; k++) {
         problem->cross[k] = problem->coefficients[k] = 0;
         for (size_t n = 0; n < SAMPLES; n++) {
             problem->cross[k] += x[k][n] * y[n];
             for (size_t l = 0; l < size; l++) {
-                problem->gram[k * size + l] += x[k][n] * x[l][n];
+                problem->own_gram[k * size + l] += x[k][n] * x[l][n];
             }
         }
     }
@@ -48,6 +49,7 @@ static void lasso_meets_its_optimality_conditions(void **state)
         for (size_t k = 0; k < size; k++) {
             problem.penalty[k] = level * (0.5 + gsl_rng_uniform(random));
         }
+        problem.nonpositive = trial % 7 < 3;
         assert_true(ml_lasso_solve(&problem, 1e-9));
         for (size_t k = 0; k < size; k++) {
             double pull = problem.cross[k];
@@ -55,8 +57,9 @@ static void lasso_meets_its_optimality_conditions(void **state)
                 pull -= problem.gram[k * size + l] * problem.coefficients[l];
             }
             if (problem.coefficients[k] == 0) {
-                assert_true(fabs(pull) <= problem.penalty[k] + 1e-7);
+                assert_true((problem.nonpositive ? -pull : fabs(pull)) <= problem.penalty[k] + 1e-7);
             } else {
+                assert_true(!problem.nonpositive || problem.coefficients[k] < 0);
                 assert_near(pull, copysign(problem.penalty[k], problem.coefficients[k]), 1e-7);
             }
         }

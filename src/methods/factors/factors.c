@@ -111,12 +111,7 @@ ML_INLINE float dot(const float *a, const float *b, size_t width)
     for (size_t k = 0; k < width / ML_LANES; k++) {
         lanes += ((const ml_vector *)a)[k] * ((const ml_vector *)b)[k];
     }
-    float total = 0;
-#pragma omp simd reduction(+ : total)
-    for (size_t lane = 0; lane < ML_LANES; lane++) {
-        total += lanes[lane];
-    }
-    return total;
+    return ml_vector_sum(&lanes);
 }
 
 /* `vectors` is a constant, so the sums stay in registers. */

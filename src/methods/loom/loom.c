@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "base/sort.h"
-#include "methods/all_pairs.h"
 #include "methods/loom/model.h"
 #include "methods/method.h"
 
@@ -153,15 +152,7 @@ static bool describe_pairs(ml_loom *loom, size_t top, double fdr, ml_network *ne
 {
     const mirloom_study *study = loom->study;
     const size_t mirnas = study->mirna.values.rows;
-    if (!study->candidates.starts) {
-        if (!ml_best_pairs(loom->job, mirnas, study->mrna.values.rows, top,
-                           &(ml_pair_source){fill_evidence, NULL, loom}, &network->own_pairs)) {
-            return false;
-        }
-        g_clear_pointer(&network->own_pairs.values, g_free);
-    }
-    if (!ml_network_set_pairs(loom->job, network,
-                              study->candidates.starts ? &study->candidates : &network->own_pairs)) {
+    if (!ml_network_list_best(loom->job, network, study, &(ml_pair_source){fill_evidence, NULL, loom}, top)) {
         return false;
     }
 #pragma omp parallel for num_threads(loom->job->threads) schedule(dynamic, 64)
@@ -173,7 +164,7 @@ static bool describe_pairs(ml_loom *loom, size_t top, double fdr, ml_network *ne
         const size_t family = loom->families.of[mirna];
         network->families[mirna] = family == ML_NO_FAMILY ? NULL : study->mirna.names[loom->families.leaders[family]];
     }
-    return ml_network_keep_regression(loom->job, network, study, &loom->families);
+    return ml_network_keep_regression(loom->job, network, study, &loom->families, NULL, NULL);
 }
 
 static bool describe_activity(const ml_loom *loom, ml_network *network)

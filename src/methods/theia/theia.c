@@ -143,7 +143,7 @@ static bool describe_edges(model *fit)
         }
     }
     return ml_q_values(fit->job, network->p_value, count, network->q_value) &&
-           ml_network_keep_regression(fit->job, network, fit->study, NULL);
+           ml_network_keep_regression(fit->job, network, fit->study, NULL, NULL, NULL);
 }
 
 static bool keep_factor(model *fit, const char *name, const ml_matrix *factor)

@@ -1,0 +1,156 @@
+#include "stats/perceptron.h"
+
+#include <cblas.h>
+
+#include "base/random.h"
+#include "stats/adam.h"
+
+enum { TILE = 512 }; /* of a layer's outputs, or of its inputs, for one thread */
+
+static bool zeros_like(ml_job *job, ml_matrix *matrix, size_t rows, size_t columns)
+{
+    *matrix = (ml_matrix){rows, columns, ml_new0(job, float, rows *columns)};
+    return matrix->values != NULL;
+}
+
+bool ml_perceptron_prepare(ml_job *job, ml_perceptron *network)
+{
+    for (size_t l = 0; l < network->layer_count; l++) {
+        zeros_like(job, &network->outputs[l], network->layers[l].rows, ML_BATCH);
+    }
+    return ml_job_ok(job);
+}
+
+bool ml_perceptron_init(ml_job *job, ml_perceptron *network, const size_t *sizes, size_t layer_count)
+{
+    *network = (ml_perceptron){.layer_count = layer_count};
+    for (size_t l = 0; l < layer_count; l++) {
+        ml_matrix *const shaped[] = {&network->layers[l], &network->gradients[l], &network->means[l],
+                                     &network->squares[l]};
+        for (size_t n = 0; n < G_N_ELEMENTS(shaped); n++) {
+            zeros_like(job, shaped[n], sizes[l + 1], sizes[l] + 1);
+        }
+        if (!zeros_like(job, &network->errors[l], sizes[l + 1], ML_BATCH) || !ml_job_ok(job)) {
+            return false;
+        }
+        /* A later hidden layer makes up for the sigmoid's slope of 1/4. The last starts at 0, predicting the mean. */
+        const double spread = l + 1 == layer_count ? 0 : (l ? 4 : 0.5) / sqrt((double)sizes[l]);
+        g_autoptr(gsl_rng) random = ml_random_new(job, "perceptron", l);
+        for (size_t row = 0; spread > 0 && row < sizes[l + 1]; row++) {
+            float *weights = ml_row(&network->layers[l], row);
+            for (size_t n = 0; n < sizes[l]; n++) {
+                weights[n] = (float)(spread * ml_random_normal(random));
+                weights[sizes[l]] -= l ? weights[n] / 2 : 0;
+            }
+        }
+    }
+    return ml_perceptron_prepare(job, network);
+}
+
+void ml_perceptron_clear(ml_perceptron *network)
+{
+    for (size_t l = 0; l < ML_MOST_LAYERS; l++) {
+        ml_matrix *const owned[] = {&network->layers[l], &network->outputs[l], &network->gradients[l],
+                                    &network->means[l],  &network->squares[l], &network->errors[l]};
+        for (size_t n = 0; n < G_N_ELEMENTS(owned); n++) {
+            ml_matrix_clear(owned[n]);
+        }
+    }
+}
+
+static ml_columns inputs_of(const ml_perceptron *network, size_t layer, ml_columns inputs)
+{
+    return layer ? (ml_columns){network->outputs[layer - 1].values, ML_BATCH, inputs.count} : inputs;
+}
+
+ML_VECTORISED static void activate(float *outputs, size_t count, float bias, bool sigmoid)
+{
+#pragma omp simd
+    for (size_t n = 0; n < count; n++) {
+        outputs[n] += bias;
+    }
+#pragma omp simd
+    for (size_t n = 0; n < (sigmoid ? count : 0); n++) {
+        outputs[n] = 1 / (1 + expf(-outputs[n]));
+    }
+}
+
+const ml_matrix *ml_perceptron_forward(const ml_job *job, ml_perceptron *network, ml_columns inputs)
+{
+    for (size_t l = 0; l < network->layer_count; l++) {
+        const ml_matrix *layer = &network->layers[l];
+        const ml_columns from = inputs_of(network, l, inputs);
+#pragma omp parallel for num_threads(job->threads) if (layer->rows > TILE)
+        for (size_t first = 0; first < layer->rows; first += TILE) {
+            const ml_matrix tile = ml_matrix_rows(layer, first, TILE);
+            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)tile.rows, (int)from.count,
+                        (int)tile.columns - 1, 1, tile.values, (int)tile.columns, from.values, (int)from.stride, 0,
+                        ml_row(&network->outputs[l], first), ML_BATCH);
+            for (size_t row = 0; row < tile.rows; row++) {
+                activate(ml_row(&network->outputs[l], first + row), from.count, ml_row(&tile, row)[tile.columns - 1],
+                         l + 1 < network->layer_count);
+            }
+        }
+    }
+    return &network->outputs[network->layer_count - 1];
+}
+
+/* Turns a row's errors into the derivatives by its sums, and returns the derivative by its bias. */
+ML_VECTORISED static float finish_errors(float *restrict errors, const float *restrict outputs,
+                                         const float *restrict targets, size_t count)
+{
+    float total = 0;
+#pragma omp simd reduction(+ : total)
+    for (size_t n = 0; n < count; n++) {
+        errors[n] = targets ? (outputs[n] - targets[n]) / (float)count : errors[n] * outputs[n] * (1 - outputs[n]);
+        total += errors[n];
+    }
+    return total;
+}
+
+void ml_perceptron_backward(const ml_job *job, ml_perceptron *network, ml_columns inputs, ml_columns targets)
+{
+    ml_perceptron_forward(job, network, inputs);
+    for (size_t l = network->layer_count; l-- > 0;) {
+        const ml_matrix *layer = &network->layers[l];
+        const ml_columns from = inputs_of(network, l, inputs);
+        const int fan_in = (int)layer->columns - 1;
+#pragma omp parallel for num_threads(job->threads) if (layer->rows > TILE)
+        for (size_t first = 0; first < layer->rows; first += TILE) {
+            const ml_matrix tile = ml_matrix_rows(&network->gradients[l], first, TILE);
+            for (size_t row = first; row < first + tile.rows; row++) {
+                ml_row(&network->gradients[l], row)[fan_in] = finish_errors(
+                    ml_row(&network->errors[l], row), ml_row(&network->outputs[l], row),
+                    l + 1 == network->layer_count ? targets.values + row * targets.stride : NULL, inputs.count);
+            }
+            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)tile.rows, fan_in, (int)from.count, 1,
+                        ml_row(&network->errors[l], first), ML_BATCH, from.values, (int)from.stride, 0, tile.values,
+                        (int)tile.columns);
+        }
+        if (l) {
+            cblas_sgemm(CblasRowMajor, CblasTrans, CblasNoTrans, fan_in, (int)from.count, (int)layer->rows, 1,
+                        layer->values, (int)layer->columns, network->errors[l].values, ML_BATCH, 0,
+                        network->errors[l - 1].values, ML_BATCH);
+        }
+    }
+}
+
+ML_VECTORISED static void step_rows(const ml_perceptron *network, size_t l, size_t first, float rate)
+{
+    const ml_matrix tile = ml_matrix_rows(&network->layers[l], first, TILE);
+    ml_adam_step(tile.values, ml_row(&network->means[l], first), ml_row(&network->squares[l], first),
+                 ml_row(&network->gradients[l], first), tile.rows * tile.columns, rate);
+}
+
+void ml_perceptron_step(const ml_job *job, ml_perceptron *network, const double *rates)
+{
+    for (size_t l = 0; l < network->layer_count; l++) {
+        const ml_matrix *layer = &network->layers[l];
+        const float own_rate = ml_adam_rate(rates[l], network->steps);
+#pragma omp parallel for num_threads(job->threads) if (layer->rows > TILE)
+        for (size_t first = 0; first < layer->rows; first += TILE) {
+            step_rows(network, l, first, own_rate);
+        }
+    }
+    network->steps++;
+}
