@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import os
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from common import COHORTS, KNOWLEDGE, inputs, mirloom, row, timed
 from scipy import sparse
+
+BENCH = Path(__file__).parent
+TORCH_PYTHON = os.environ.get("TORCH_PYTHON")
 
 # Every pair's correlation, each miRNA's 500 most negative, and their p-values, without q-values.
 R_PEARSON = """library(data.table); a <- commandArgs(TRUE)
@@ -43,6 +49,11 @@ def numpy_theia(folder: Path, modules: int) -> float:
         baselines.theia(study, modules, steps)
         marks.append(time.perf_counter())
     return float(np.diff(marks, 2)[0] / 10 * baselines.THEIA_STEPS)
+
+
+def reported(*command: object) -> float:
+    """The seconds that a peer prints, as it extrapolates from part of the work."""
+    return float(subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout)
 
 
 def main(scratch: Path) -> None:
@@ -104,6 +115,18 @@ def main(scratch: Path) -> None:
         lambda: mirloom(scratch / "out", *theia, *inputs(dense, *everything), repeats=5).seconds,
     )
     compare("loom, large, all pairs", ["run", *inputs(large, "mirna", "mrna")])
+    compare(
+        "talasso, TCGA ACC, leave-one-out",
+        ["run", "--method", "talasso", *acc],
+        "glmnet",
+        lambda: reported("Rscript", BENCH / "talasso_glmnet.R", real),
+    )
+    compare("talasso, large, 10 folds", ["run", "--method", "talasso", *inputs(large, *everything)])
+    mirloom(scratch / "paper", "simulate", "tiresias")
+    for size, folder in (("its paper's simulation", scratch / "paper"), ("TCGA ACC", real), ("large", large)):
+        words = ["run", "--method", "tiresias", "--transform", "none", *inputs(folder, "mirna", "mrna", "targets")]
+        in_torch = partial(reported, TORCH_PYTHON, BENCH / "tiresias_torch.py", folder)
+        compare(f"tiresias, {size}", words, "PyTorch" if TORCH_PYTHON else "", in_torch if TORCH_PYTHON else None)
     compare(
         "pearson, large, all pairs",
         ["run", "--method", "pearson", *inputs(large, "mirna", "mrna")],

@@ -15,8 +15,8 @@ enum { KAPPAS = 8, MOST_TO_LEAVE_ONE_OUT = 200, USUAL_FOLDS = 10, CHUNK = 32 };
 static const double KAPPA[KAPPAS] = {1 / 2.0, 1 / 3.0, 1 / 5.0, 1 / 10.0, 1 / 20.0, 1 / 50.0, 1 / 100.0, 1 / 10000.0};
 static const double EXACT = 1e-10;
 static const double CLOSE = 1e-7; /* for a fold, whose only use is its error */
-static const size_t MOST_STARTS = (size_t)1
-                                  << 23; /* pairs, beyond which folds start from the last kappa, to save memory */
+/* Beyond this many pairs, folds start from the last kappa, to save memory. */
+static const size_t MOST_STARTS = (size_t)1 << 23;
 
 typedef struct {
     ml_job *job;
@@ -266,7 +266,7 @@ static const mirloom_option OPTIONS[] = {
 
 const ml_method ml_method_talasso = {
     {"talasso", "Repression alone, by a lasso of each gene on its candidates.", "expression; uses --targets",
-     "TaLasso, PLoS ONE e30766", .options = OPTIONS},
+     "Quantification of miRNA-mRNA interactions", .options = OPTIONS},
     .least_freedom = 3,
     .fit = fit_talasso,
 };

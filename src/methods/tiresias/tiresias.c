@@ -13,6 +13,7 @@ enum { LEAST_STEPS = 400, LEAST_EPOCHS = 10, SEARCH_PAIRS = 10000 };
 static const double HOLD = 30;          /* the default lambda2 for each cell, times the samples */
 static const double LEAST_SHARE = 0.02; /* of the candidates, that the search opens */
 static const double MOST_SHARE = 0.95;
+static const double CROWDED = 0.8;
 static const double SPARSENESS = 0.55; /* 0.5 would maximise the geometric mean of precision and recall */
 
 /* Sparse networks are the likelier, and differ more from each other, so the search is even in the share's root. */
@@ -76,7 +77,10 @@ static bool choose_training(ml_job *job, const ml_gated *gated, const mirloom_op
             return false;
         }
         training->rho = share * density_of(gated);
-        ml_job_note(job, "tiresias: rho is %.3g, which opens %.0f%% of the candidates.", training->rho, 100 * share);
+        ml_job_note(job, "tiresias: rho is %.3g, which opens %.0f%% of the candidates.%s", training->rho, 100 * share,
+                    share < CROWDED ? ""
+                                    : " Nearly every candidate predicts its gene, as happens where subtype or purity "
+                                      "drives both. Name them in --covariates, or use loom.");
     }
     json_object_update_new(network->details,
                            json_pack("{sf sf sI}", "rho", training->rho, "lambda2", training->lambda2 * gated->cells,
