@@ -1,7 +1,7 @@
 """Prints the seconds that Tiresias's search and fit need in PyTorch, for the study in a folder.
 
 The network, batches, steps and the search's sample of genes are mirloom's, and only the candidates are computed. It
-times some steps of each size and extrapolates. Starting PyTorch, reading, the autoencoder and scoring are not counted.
+times some steps of each size and extrapolates. Starting PyTorch, the autoencoder and scoring are not counted.
 """
 
 from __future__ import annotations
@@ -41,14 +41,16 @@ def seconds_to_train(x: torch.Tensor, y: torch.Tensor, mirnas: torch.Tensor, gen
 
 
 def main(folder: Path) -> None:
+    start = time.perf_counter()
     tables = [pd.read_csv(folder / f"{name}.tsv", sep="\t", index_col=0) for name in ("mirna", "mrna")]
     pairs = pd.read_csv(folder / "targets.tsv", sep="\t").sort_values("gene")
     x, y = (torch.tensor(t.sub(t.mean(axis=1), axis=0).div(t.std(axis=1), axis=0).values).float() for t in tables)
     mirnas, genes = (torch.tensor(t.index.get_indexer(pairs[name])) for t, name in zip(tables, ("mirna", "gene")))
     stride = len(pairs) // SEARCH_PAIRS + 1
     sample = genes % stride == 0
+    reading = time.perf_counter() - start
     search = TRIALS * FOLDS * seconds_to_train(x, y[::stride], mirnas[sample], genes[sample] // stride)
-    print(search + seconds_to_train(x, y, mirnas, genes))
+    print(reading + search + seconds_to_train(x, y, mirnas, genes))
 
 
 if __name__ == "__main__":

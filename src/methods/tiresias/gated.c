@@ -1,8 +1,10 @@
 #include "methods/tiresias/gated.h"
 
+#include <omp.h>
+
 #include "stats/adam.h"
 
-enum { PARTS = 64, PAIRS_FOR_A_THREAD = 1000 };
+enum { PARTS = 32, PAIRS_FOR_A_THREAD = 1000 };
 static const double WEIGHT_RATE = 0.02;
 static const double GATE_RATE = 0.04;
 static const double WARM_UP = 0.1;       /* the share of the steps in which the gates wait for the weights */
@@ -54,6 +56,7 @@ ML_INLINE void open_gates(const ml_vector *z, ml_vector *gate, ml_vector *slope)
 typedef struct {
     size_t batch;
     float decay, price; /* the KL term's derivative by one pair's mean gate */
+    size_t features;    /* those whose u move: all, or none while the gates rest */
 } step_terms;
 
 /* One thread's room for a gene. */
@@ -116,7 +119,7 @@ ML_INLINE float gene_gradient(const ml_gated *network, const step_terms *terms, 
             by_w += misses[v] * own->passed[n * vectors + v];
         }
         own->gradient[n] = ml_vector_sum(&by_w) / samples + terms->decay * w[n];
-        for (size_t k = 0; k < batches->features.rows; k++) {
+        for (size_t k = 0; k < terms->features; k++) {
             ml_vector by_u = {0};
             for (size_t v = 0; v < vectors; v++) {
                 by_u += (w[n] * misses[v] * x[v] + terms->price) * own->slopes[n * vectors + v] *
@@ -137,8 +140,8 @@ static float price_of_a_gate(const ml_gated *network, const ml_gated_training *t
 ML_VECTORISED static double train_genes(const ml_gated *network, const step_terms *terms, const float *rates,
                                         size_t first, size_t end, const room *own)
 {
-    const size_t features = network->batches->features.rows;
-    const float limit = MOST_GATE_WEIGHT / (float)features;
+    const size_t features = terms->features;
+    const float limit = MOST_GATE_WEIGHT / (float)network->batches->features.rows;
     double open = 0;
     for (size_t gene = first; gene < end; gene += network->stride) {
         const size_t size = ml_sparse_row_size(network->pairs, gene);
@@ -193,6 +196,7 @@ static void reset(const ml_gated *network, size_t gene)
 bool ml_gated_train(ml_job *job, ml_gated *network, const ml_gated_training *training)
 {
     const size_t genes = (network->pairs->rows - 1) / network->stride + 1;
+    const size_t warm_up = (size_t)(WARM_UP * (double)training->steps);
     double open[2][PARTS] = {{0}}; /* the last step's sums, which every thread reads, and this step's */
 #pragma omp parallel num_threads((int)MIN((size_t)job->threads, network->pair_count / PAIRS_FOR_A_THREAD + 1))
     {
@@ -204,19 +208,22 @@ bool ml_gated_train(ml_job *job, ml_gated *network, const ml_gated_training *tra
         }
         for (size_t step = 0; step < training->steps; step++) {
             const double done = (double)step / (double)training->steps;
+            const bool going = memory && ml_job_advance(job, omp_get_thread_num() == 0);
             double all_open = 0;
             for (size_t part = 0; part < PARTS; part++) {
                 all_open += open[step % 2][part];
             }
+            const bool gates_move = step >= warm_up && done < SETTLING;
             const step_terms terms = {ml_training_batch(network->batches, training->held_out, step),
                                       (float)(done < SETTLING ? training->decay : 0),
-                                      step ? price_of_a_gate(network, training, all_open) : 0};
+                                      step ? price_of_a_gate(network, training, all_open) : 0,
+                                      gates_move ? network->batches->features.rows : 0};
             const double pace = done < SETTLING ? 0.5 : (1 - done) / (1 - SETTLING);
             const float rates[] = {ml_adam_rate(WEIGHT_RATE * pace, step),
-                                   done >= WARM_UP && done < SETTLING ? ml_adam_rate(GATE_RATE, step) : 0};
+                                   gates_move ? ml_adam_rate(GATE_RATE, step - warm_up) : 0};
 #pragma omp for schedule(static, 1)
             for (size_t part = 0; part < PARTS; part++) {
-                if (memory && ml_job_advance(job, part == 0)) {
+                if (going) {
                     open[1 - step % 2][part] =
                         train_genes(network, &terms, rates, part * genes / PARTS * network->stride,
                                     MIN((part + 1) * genes / PARTS * network->stride, network->pairs->rows), &own);
@@ -236,7 +243,7 @@ void ml_gated_gradient(ml_job *job, const ml_gated *network, const ml_gated_trai
 {
     g_autofree void *memory = NULL;
     room own = room_for(job, network, &memory);
-    step_terms terms = {batch, (float)training->decay, 0};
+    step_terms terms = {batch, (float)training->decay, 0, network->batches->features.rows};
     for (size_t pass = 0; memory && pass < 2; pass++) { /* the first finds the mean gate, which the price depends on */
         double open = 0;
         for (size_t gene = 0; gene < network->pairs->rows; gene += network->stride) {
