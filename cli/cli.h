@@ -10,7 +10,8 @@
 typedef mirloom_status command_function(const mirloom_options *options, const mirloom_monitor *monitor,
                                         mirloom_error *error);
 
-command_function command_run, command_prepare, command_predict, command_simulate, command_evaluate, command_methods;
+command_function command_run, command_prepare, command_diff, command_predict, command_simulate, command_evaluate,
+    command_methods;
 
 /* ---- arguments.c ---- */
 

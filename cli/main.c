@@ -11,8 +11,9 @@ static command_function *function_of(const mirloom_command *command)
     static const struct {
         const char *name;
         command_function *function;
-    } FUNCTIONS[] = {{"run", command_run},           {"prepare", command_prepare},   {"predict", command_predict},
-                     {"simulate", command_simulate}, {"evaluate", command_evaluate}, {"methods", command_methods}};
+    } FUNCTIONS[] = {{"run", command_run},         {"prepare", command_prepare},   {"diff", command_diff},
+                     {"predict", command_predict}, {"simulate", command_simulate}, {"evaluate", command_evaluate},
+                     {"methods", command_methods}};
     size_t n = 0;
     while (n + 1 < G_N_ELEMENTS(FUNCTIONS) && !g_str_equal(FUNCTIONS[n].name, command->name)) {
         n++;

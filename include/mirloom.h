@@ -162,6 +162,10 @@ MIRLOOM_CHECKED mirloom_status mirloom_result_write(const mirloom_result *result
 
 /* ---- Other commands ---- */
 
+/** Writes the differential expression between two groups, as options of `diff` ask. */
+MIRLOOM_CHECKED mirloom_status mirloom_diff(const mirloom_options *options, const mirloom_monitor *monitor,
+                                            mirloom_error *error);
+
 /** Writes the gene expression that a result folder's model predicts for new samples, as options of `predict` ask. */
 MIRLOOM_CHECKED mirloom_status mirloom_predict(const mirloom_options *options, const mirloom_monitor *monitor,
                                                mirloom_error *error);

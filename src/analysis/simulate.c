@@ -4,11 +4,12 @@
 
 #include "base/random.h"
 
-extern const ml_simulator ml_simulate_theia, ml_simulate_tiresias, ml_simulate_planted;
+extern const ml_simulator ml_simulate_theia, ml_simulate_tiresias, ml_simulate_cider, ml_simulate_planted;
 
 const mirloom_variant *const ml_simulators[] = {
     &ml_simulate_theia.variant,
     &ml_simulate_tiresias.variant,
+    &ml_simulate_cider.variant,
     &ml_simulate_planted.variant,
     NULL,
 };

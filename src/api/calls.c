@@ -6,6 +6,7 @@
 #include "io/tsv.h"
 #include "output/result.h"
 #include "output/study_files.h"
+#include "study/differential.h"
 
 static bool is_command(const mirloom_options *options, const char *name)
 {
@@ -107,6 +108,22 @@ mirloom_status mirloom_result_write(const mirloom_result *result, const mirloom_
         if (begin_output(&job, options, &folder)) {
             ml_result_write(&job, result, &folder, !ml_option_flag(options, "no-study"));
         }
+    }
+    return error->status;
+}
+
+mirloom_status mirloom_diff(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_error *error)
+{
+    if (!validate(options, "diff", error) || !ml_options_require(options, error)) {
+        return error->status;
+    }
+    g_auto(ml_job) job = start_job(options, monitor, error);
+    g_auto(ml_folder) folder = {0};
+    g_autoptr(mirloom_study) study = ml_study_read(&job, options);
+    g_autoptr(mirloom_table) tests = study ? ml_differential(&job, study, ml_option_text(options, "contrast")) : NULL;
+    if (tests && begin_output(&job, options, &folder) && ml_write_table(&job, &folder, "", tests) &&
+        ml_account_write(&job, &study->account, &folder, "")) {
+        finish_output(&job, options, study, &folder);
     }
     return error->status;
 }

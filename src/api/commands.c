@@ -1,6 +1,7 @@
 /* The table of commands, and the options that no one module owns. */
 #include "analysis/simulate.h"
 #include "methods/method.h"
+#include "study/differential.h"
 
 #define FORCE                                                                                                          \
     {                                                                                                                  \
@@ -36,6 +37,16 @@ static const mirloom_option RUN[] = {
 };
 
 static const mirloom_option PREPARE[] = {OUTPUT, FORCE, THREADS, QUIET, {0}};
+
+static const mirloom_option DIFF[] = {
+    {"group", MIRLOOM_TEXT, "COLUMN", NULL, "The column of --samples that has the groups.", .required = true},
+    ML_OPTION_CONTRAST,
+    OUTPUT,
+    FORCE,
+    THREADS,
+    QUIET,
+    {0},
+};
 
 static const mirloom_option PREDICT[] = {
     {"result", MIRLOOM_PATH, "RESULT", NULL, "A folder that run wrote with loom, theia, tiresias or talasso.",
@@ -81,6 +92,11 @@ static const mirloom_command COMMANDS[] = {
     {"prepare", "Write the clean, matched tables, with an account of what was kept.",
      "mirloom prepare --gdc gdc_sample_sheet.tsv --targets targetscan.txt -o prepared", NULL,
      (const mirloom_option_group[]){ML_STUDY_OPTION_GROUPS, {"Output", PREPARE}, {0}}, NULL},
+    {"diff", "Test each miRNA and gene for a difference between two groups.",
+     "mirloom diff --mirna mirna.tsv --mrna mrna.tsv --samples samples.tsv --group tissue -o differences", NULL,
+     (const mirloom_option_group[]){
+         {"Expression", ml_expression_options}, {"Names", ml_name_options}, {"The test", DIFF}, {0}},
+     NULL},
     {"predict", "Predict gene expression for new samples from a result's model.",
      "mirloom predict result --mirna new_mirna.tsv -o predicted", "result",
      (const mirloom_option_group[]){{"Options", PREDICT}, {0}}, NULL},

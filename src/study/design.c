@@ -50,13 +50,19 @@ static const char *cell_of(const builder *state, size_t sample, size_t column)
     return ml_sheet_cell(state->sheet, ml_number_at(state->rows, sample), column);
 }
 
-/* Each category's samples, by its name in lower case. */
+/* In lower case. The caller frees it. */
+static char *category_of(const builder *state, size_t sample, size_t column)
+{
+    g_autofree char *typed = ml_as_typed(cell_of(state, sample, column));
+    return g_utf8_strdown(typed, -1);
+}
+
+/* Each category's samples, by its name. */
 static GHashTable *categories_of(const builder *state, size_t column)
 {
     GHashTable *categories = ml_multimap_new();
     for (size_t sample = 0; sample < state->samples; sample++) {
-        g_autofree char *typed = ml_as_typed(cell_of(state, sample, column));
-        g_autofree char *name = g_utf8_strdown(typed, -1);
+        g_autofree char *name = category_of(state, sample, column);
         ml_multimap_add(categories, name, sample);
     }
     return categories;
@@ -294,6 +300,32 @@ static bool add_covariates(builder *state, const mirloom_options *options, const
     return categorical && (!columns->len || (state->study->covariates = covariate_table(state, samples, columns)));
 }
 
+/* Keeps the samples that have every covariate and any group, and sets their groups. */
+static bool read_groups(builder *state, const mirloom_options *options, GArray *samples, const GArray *columns)
+{
+    const char *name = ml_option_text(options, ml_option_text(options, "group") ? "group" : "select-by");
+    g_autoptr(GArray) needed = named_columns(state->job, state->sheet, name);
+    if (!needed || (name && needed->len != 1)) {
+        return needed &&
+               ml_bad_usage(state->job->error, "'%s' is not one column. Name the one that has the groups.", name);
+    }
+    g_array_append_vals(needed, columns->data, columns->len);
+    if (!keep_described_samples(state, samples, needed)) {
+        return false;
+    }
+    mirloom_study *study = state->study;
+    if (name) {
+        g_autofree char *header = ml_printable(state->sheet->header.cells[ml_number_at(needed, 0)]);
+        study->group_column = g_string_chunk_insert(study->strings, header);
+        study->groups = g_new(const char *, samples->len);
+        for (size_t sample = 0; sample < samples->len; sample++) {
+            g_autofree char *group = category_of(state, sample, ml_number_at(needed, 0));
+            study->groups[sample] = g_string_chunk_insert_const(study->strings, group);
+        }
+    }
+    return true;
+}
+
 bool ml_design_read(ml_job *job, const mirloom_options *options, mirloom_study *study, GArray *samples)
 {
     const char *path = ml_option_text(options, "samples");
@@ -303,7 +335,7 @@ bool ml_design_read(ml_job *job, const mirloom_options *options, mirloom_study *
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) basis = g_array_new(FALSE, FALSE, sizeof(double));
     builder state = {job, study, sheet, 0, rows, values, basis};
-    if (path && (!columns || !keep_described_samples(&state, samples, columns))) {
+    if (path && (!columns || !read_groups(&state, options, samples, columns))) {
         return false;
     }
     state.samples = samples->len;

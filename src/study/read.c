@@ -4,7 +4,7 @@
 #include "base/options.h"
 #include "study/design.h"
 #include "study/features.h"
-#include "study/knowledge.h"
+#include "study/selection.h"
 #include "study/tables.h"
 
 const mirloom_option ml_expression_options[] = {
@@ -69,11 +69,9 @@ const mirloom_option ml_name_options[] = {
 /* The mistakes that no single option shows. */
 static bool check_options(ml_job *job, const mirloom_options *options)
 {
-    static const char *const NEEDS[][2] = {{"covariates", "samples"},
-                                           {"categorical", "covariates"},
-                                           {"gdc-files", "gdc"},
-                                           {"min-score", "targets"},
-                                           {"min-ppi-score", "ppi"}};
+    static const char *const NEEDS[][2] = {
+        {"covariates", "samples"}, {"categorical", "covariates"}, {"group", "samples"},    {"select-by", "samples"},
+        {"gdc-files", "gdc"},      {"min-score", "targets"},      {"min-ppi-score", "ppi"}};
     for (size_t n = 0; n < G_N_ELEMENTS(NEEDS); n++) {
         const guint given = ml_option_list(options, NEEDS[n][0])->len;
         const guint needed = ml_option_list(options, NEEDS[n][1])->len;
@@ -84,6 +82,11 @@ static bool check_options(ml_job *job, const mirloom_options *options)
             return ml_bad_usage(job->error, "--%s is given %u times. Give it once, or once for each --%s.", NEEDS[n][0],
                                 given, NEEDS[n][1]);
         }
+    }
+    if (ml_option_text(options, "select-by")
+            ? ml_option_text(options, "select") != NULL
+            : ml_option_text(options, "contrast") && !ml_option_text(options, "group")) {
+        return ml_bad_usage(job->error, "Give either --select-by, with any --contrast, or --select.");
     }
     const char *species = ml_option_text(options, "species");
     return g_str_equal(species, "auto") || ml_species_find(species, &(ml_species){0}) ||
@@ -211,6 +214,9 @@ static bool read_knowledge(ml_job *job, const mirloom_options *options, mirloom_
                                inputs[n].pairs)) {
             return false;
         }
+    }
+    if (!ml_select_features(job, options, &space)) {
+        return false;
     }
     if (study->candidates.starts) {
         account_for_coverage(job, study);

@@ -35,6 +35,7 @@ void mirloom_study_free(mirloom_study *study)
     ml_sparse_clear(&study->known);
     ml_sparse_clear(&study->tf_mirna);
     g_free(study->seeds);
+    g_free(study->groups);
     mirloom_table_free(study->covariates);
     mirloom_table_free(study->account.steps);
     mirloom_table_free(study->account.names);

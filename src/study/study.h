@@ -39,6 +39,8 @@ struct mirloom_study {
     ml_sparse tf_mirna;        /* genes x miRNAs: the miRNAs that each TF regulates; may be absent */
     const char **seeds;        /* each miRNA's seed, or NULL where the name tables do not give exactly one */
     mirloom_table *covariates; /* the sample table's chosen columns, or NULL */
+    const char *group_column;  /* the one that --group or --select-by names, or NULL */
+    const char **groups;       /* each sample's, in lower case; equal ones are one pointer */
     ml_account account;
     GStringChunk *strings;
 };
@@ -46,13 +48,14 @@ struct mirloom_study {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mirloom_study, mirloom_study_free)
 
 /* The options that describe a study. */
-extern const mirloom_option ml_expression_options[], ml_knowledge_options[], ml_name_options[];
+extern const mirloom_option ml_expression_options[], ml_knowledge_options[], ml_name_options[], ml_selection_options[];
 #define ML_OPTION_DECIMAL                                                                                              \
     {                                                                                                                  \
         "decimal", MIRLOOM_CHOICE, "auto|point|comma", "auto", .help = "The decimal mark in every file."               \
     }
 #define ML_STUDY_OPTION_GROUPS                                                                                         \
     {"Expression", ml_expression_options}, {"Prior knowledge", ml_knowledge_options},                                  \
+        {"Selection", ml_selection_options},                                                                           \
     {                                                                                                                  \
         "Names", ml_name_options                                                                                       \
     }

@@ -58,6 +58,11 @@ def test_counts_get_the_training_transform(mirloom, rng):
     result = mirloom("run", method="talasso", mirna=counts.iloc[:, :60], mrna=genes.iloc[:, :60], targets=targets)
     for depth in (1, 7):
         assert (predict(mirloom, result, counts.iloc[:, 60:] * depth) - genes.iloc[:, 60:]).values.std() < 0.2
+    chosen = pd.DataFrame({"id": counts.index[:20], "FDR": 0})
+    narrowed = mirloom("run", method="talasso", mirna=counts.iloc[:, :60], mrna=genes.iloc[:, :60], select=chosen)
+    assert (
+        (predict(mirloom, narrowed, counts.iloc[:, 60:]) - genes.iloc[:, 60:]).loc[genes.index[:20]] ** 2
+    ).values.mean() < 0.07
     assert "log" in mirloom.fails("predict", result.path, mirna=np.log2(counts + 1.5))
 
 

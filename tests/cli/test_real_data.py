@@ -1,5 +1,8 @@
 """Real cohorts and publishers' files, which are other people's and so are read from a folder beside the project."""
 
+import subprocess
+
+import numpy as np
 import pytest
 from conftest import ROOT
 
@@ -101,3 +104,22 @@ def test_knowledge_excerpts(mirloom, option, name, rows):
         **cohort("tcga_prad_normal_52"),
     )
     assert result.table("study/steps").query("what == @option").kept.iloc[0] == rows
+
+
+LIMMA = """a <- commandArgs(TRUE); read <- function(name) read.delim(file.path(a[1], name), row.names = 1)
+cancer <- read("samples.tsv")$group == "Cancer"
+for (name in c("mirna.tsv", "mrna.tsv")) {
+  fit <- limma::eBayes(limma::lmFit(as.matrix(read(name)), model.matrix(~cancer)))
+  write(t(cbind(fit$coefficients[, 2], fit$t[, 2], fit$p.value[, 2])), "", 3) }"""
+
+
+def test_diff_equals_limma(mirloom):
+    if subprocess.run("Rscript -e 'library(limma)'", shell=True, capture_output=True).returncode:
+        pytest.skip("limma is absent")
+    study = dict(cohort("tcga_brca_144"), samples=COHORTS / "tcga_brca_144/samples.tsv")
+    prepared = mirloom("prepare", **study, covariates="group")
+    printed = subprocess.run(["Rscript", "-e", LIMMA, prepared.path], capture_output=True, text=True, check=True).stdout
+    fold, t, p_value = np.array(printed.split(), float).reshape(-1, 3).T
+    ours = mirloom("diff", **study, group="group").table("diff")
+    np.testing.assert_allclose(ours[["log2_fold_change", "t"]], np.column_stack([fold, t]), atol=1e-3)
+    np.testing.assert_allclose(ours.p_value, p_value, rtol=1e-3)

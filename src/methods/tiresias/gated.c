@@ -38,19 +38,17 @@ void ml_gated_clear(ml_gated *network)
     g_free(network->gates);
 }
 
-/* tanh(x) as the top and bottom of Lambert's continued fraction, which is within 1e-6 of it for |x| <= 5. */
-#define TANH_TOP(x, s) ((x) * (34459425.0F + (s) * (4729725.0F + (s) * (135135.0F + (s) * (990.0F + (s))))))
-#define TANH_BOTTOM(s) (34459425.0F + (s) * (16216200.0F + (s) * (945945.0F + (s) * (13860.0F + (s)*45.0F))))
-
-/* sat(sigmoid(z)) is 1/2 + tanh(5 tanh(z / 2)) / 2. Writes it and its derivative. */
+/* sat(sigmoid(z)) is 1/2 + tanh(5 tanh(z / 2)) / 2. Writes it and its derivative. Each tanh is Lambert's continued
+ * fraction, cut where it is within 1e-4 for |z| <= 3, with its constants multiplied out. */
 ML_INLINE void open_gates(const ml_vector *z, ml_vector *gate, ml_vector *slope)
 {
-    const ml_vector half = *z * 0.5F;
-    const ml_vector inner = TANH_TOP(half, half * half) / TANH_BOTTOM(half * half);
-    const ml_vector wide = inner * 5.0F;
-    const ml_vector outer = TANH_TOP(wide, wide * wide) / TANH_BOTTOM(wide * wide);
-    *gate = 0.5F + 0.5F * outer;
-    *slope = 1.25F * (1.0F - outer * outer) * (1.0F - inner * inner);
+    const ml_vector s = *z * *z;
+    const ml_vector x = *z * (2520.0F + s * (70.0F + s * (1.0F / 6))) / (1008.0F + s * (112.0F + s));
+    const ml_vector t = x * x;
+    const ml_vector half = x * (135135.0F / 56 + t * (17325.0F / 56 + t * (378.0F / 56 + t * (1.0F / 56)))) /
+                           (135135.0F / 28 + t * (62370.0F / 28 + t * (3150.0F / 28 + t)));
+    *gate = 0.5F + half;
+    *slope = (0.25F - half * half) * (5.0F - 0.2F * t);
 }
 
 typedef struct {
