@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from common import inputs, mirloom, row
 
-NETWORKS = 10
+NETWORKS = 5
 SHARES = (0, 0.1, 0.2, 0.3, 0.4, 0.5)
 KINDS = {"miRNA to gene": ["known"], "TF to miRNA": ["tf_mirna"], "Both": ["known", "tf_mirna"]}
 

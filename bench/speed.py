@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -16,7 +17,8 @@ from common import COHORTS, KNOWLEDGE, inputs, mirloom, row, timed
 from scipy import sparse
 
 BENCH = Path(__file__).parent
-TORCH_PYTHON = os.environ.get("TORCH_PYTHON")
+PEERS = os.environ.get("PEERS")  # a conda environment with pytorch-cpu, r-bnlearn and causal-learn
+PATIENCE = 60
 
 # Every pair's correlation, each miRNA's 500 most negative, and their p-values, without q-values.
 R_PEARSON = """library(data.table); a <- commandArgs(TRUE)
@@ -56,10 +58,24 @@ def reported(*command: object) -> float:
     return float(subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE).stdout)
 
 
+def faster_pc(folder: Path) -> float:
+    """The seconds of the faster peer's PC search. Each is stopped after PATIENCE, which then stands for its time."""
+    times = []
+    for program, script in (("Rscript", "pc_bnlearn.R"), ("python", "pc_causal_learn.py")):
+        try:
+            times.append(timed("timeout", PATIENCE, f"{PEERS}/bin/{program}", BENCH / script, folder, folder / "graph"))
+        except subprocess.CalledProcessError as failure:
+            if failure.returncode != 124:
+                raise
+    return min(times, default=PATIENCE)
+
+
 def main(scratch: Path) -> None:
     def compare(job: str, words: list[object], peer: str = "", run_peer: Callable[[], float] | None = None) -> None:
+        if not re.search(os.environ.get("ONLY", ""), job):
+            return
         ours = mirloom(scratch / "out", *words, repeats=5)
-        theirs = run_peer() if run_peer else 0
+        theirs = run_peer() if run_peer and peer else 0
         row(
             job,
             f"{ours.seconds:.2f} s",
@@ -125,8 +141,17 @@ def main(scratch: Path) -> None:
     mirloom(scratch / "paper", "simulate", "tiresias")
     for size, folder in (("its paper's simulation", scratch / "paper"), ("TCGA ACC", real), ("large", large)):
         words = ["run", "--method", "tiresias", "--transform", "none", *inputs(folder, "mirna", "mrna", "targets")]
-        in_torch = partial(reported, TORCH_PYTHON, BENCH / "tiresias_torch.py", folder)
-        compare(f"tiresias, {size}", words, "PyTorch" if TORCH_PYTHON else "", in_torch if TORCH_PYTHON else None)
+        in_torch = partial(reported, f"{PEERS}/bin/python", BENCH / "tiresias_torch.py", folder)
+        compare(f"tiresias, {size}", words, "PyTorch" if PEERS else "", in_torch)
+    emt = scratch / "emt"
+    mirloom(
+        emt, "prepare", *(w for name in ("mirna", "mrna") for w in (f"--{name}", COHORTS / f"nci60_emt/{name}.tsv.gz"))
+    )
+    words = ["run", "--method", "ida", "--max-depth", 10, "--transform", "none", *inputs(emt, "mirna", "mrna")]
+    compare("ida, NCI-60 EMT, depth 10", words, "bnlearn or causal-learn" if PEERS else "", partial(faster_pc, emt))
+    known = ["--known", KNOWLEDGE / "mirtarbase.tsv.gz", "--tf-mirna", KNOWLEDGE / "transmir.tsv.gz"]
+    compare("cider, TCGA ACC, with miRTarBase and TransmiR", ["run", "--method", "cider", *acc, *known])
+    compare("rules, TCGA ACC", ["run", "--method", "rules", *acc])
     compare(
         "pearson, large, all pairs",
         ["run", "--method", "pearson", *inputs(large, "mirna", "mrna")],

@@ -4,7 +4,6 @@
 
 #include "base/sort.h"
 #include "methods/cider/graph.h"
-#include "methods/cider/independence.h"
 #include "methods/method.h"
 #include "stats/testing.h"
 
@@ -125,8 +124,10 @@ static bool fit_with(ml_job *job, const mirloom_study *study, const mirloom_opti
     const size_t nodes = study->mirna.values.rows + study->mrna.values.rows;
     const size_t freedom = ml_study_freedom(study);
     g_auto(ml_graph) graph = {job, study->mirna.values.rows, freedom,
-                              MIN(ml_option_count(options, "max-depth"), freedom - 3),
-                              .alpha = ml_option_real(options, "alpha")};
+                              .depth = MIN(ml_option_count(options, "max-depth"), freedom - 3)};
+    for (size_t size = 0; size <= graph.depth; size++) {
+        graph.limits[size] = ml_independence_limit(ml_option_real(options, "alpha"), freedom, size);
+    }
     if (nodes > MOST_NODES) {
         return ml_bad_input(job->error, NULL, 0,
                             "The graph would have %zu miRNAs and genes, and %d are the most. Narrow the study with "

@@ -6,7 +6,6 @@
 #include <math.h>
 
 #include "methods/cider/graph.h"
-#include "methods/cider/independence.h"
 #include "stats/testing.h"
 
 enum { CHUNK = 16, ENOUGH_ROWS = 128, MOST_SETS = 1024 };

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "base/sparse.h"
+#include "methods/cider/independence.h"
 #include "study/standardise.h"
 
 typedef struct {
     ml_job *job;
     size_t mirnas, freedom, depth;
-    double alpha;
+    double limits[ML_MOST_DEPTH + 1]; /* of independence, for each size of conditioning set */
     ml_standardised x, y;
     ml_matrix correlations; /* of every two nodes */
     ml_sparse known;        /* symmetric: the edges that are never tested */

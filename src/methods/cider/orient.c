@@ -3,7 +3,6 @@
 
 #include "base/sort.h"
 #include "methods/cider/graph.h"
-#include "methods/cider/independence.h"
 
 enum { MOST_MEMBERS = 12 }; /* of an end's neighbours, that the test of a collider conditions on */
 
@@ -41,7 +40,8 @@ static bool may_point(orienter *state, size_t from, size_t to)
     return ml_has_arrow(state->graph, from, to) || !is_ancestor(state, to, from);
 }
 
-/* How much nearer to independent a and c come without b than with it, in z. A collider's is positive. */
+/* How much nearer to independent a and c come without b than with it, in z; 0 if a set with b separates them. The two
+ * ends of a weak chain are independent with or without its middle, and must not pass for a collider. */
 static double collider_margin(const ml_graph *graph, ml_subsets *subsets, size_t a, size_t b, size_t c)
 {
     double with = INFINITY;
@@ -51,7 +51,11 @@ static double collider_margin(const ml_graph *graph, ml_subsets *subsets, size_t
         ml_subsets_choose(subsets, a, c, graph->edges.indices + graph->edges.starts[ends[n]],
                           ml_sparse_row_size(&graph->edges, ends[n]), b);
         for (size_t size = 1; size <= MIN(graph->depth, subsets->count); size++) {
-            with = fmin(with, ml_fisher_z(ml_subsets_least(subsets, size, 0, 1, -1), graph->freedom, size));
+            const double least = ml_subsets_least(subsets, size, 0, 1, graph->limits[size]);
+            if (least <= graph->limits[size]) {
+                return 0;
+            }
+            with = fmin(with, ml_fisher_z(least, graph->freedom, size));
             without =
                 fmin(without, ml_fisher_z(ml_subsets_least(subsets, size, 1, SIZE_MAX, -1), graph->freedom, size));
         }

@@ -5,7 +5,6 @@
 
 #include "base/simd.h"
 #include "methods/cider/graph.h"
-#include "methods/cider/independence.h"
 
 enum { TILE = 128, RUN = 64 };
 static const double MOST_SUBSETS = 1e6; /* for one end of one edge at one size */
@@ -76,8 +75,7 @@ ML_VECTORISED static void screen_node(const ml_graph *graph, size_t a, const flo
     }
 }
 
-static bool end_separates(const ml_graph *graph, ml_subsets *subsets, size_t end, size_t other, size_t size,
-                          double limit)
+static bool end_separates(const ml_graph *graph, ml_subsets *subsets, size_t end, size_t other, size_t size)
 {
     const ml_sparse *edges = &graph->edges;
     if (ml_sparse_row_size(edges, end) <= size) {
@@ -85,15 +83,15 @@ static bool end_separates(const ml_graph *graph, ml_subsets *subsets, size_t end
     }
     ml_subsets_choose(subsets, end, other, edges->indices + edges->starts[end], ml_sparse_row_size(edges, end),
                       SIZE_MAX);
-    return ml_subsets_least(subsets, size, 0, SIZE_MAX, limit) <= limit;
+    return ml_subsets_least(subsets, size, 0, SIZE_MAX, graph->limits[size]) <= graph->limits[size];
 }
 
-static void test_node(const ml_graph *graph, ml_subsets *subsets, size_t a, size_t size, double limit, ml_entries *kept)
+static void test_node(const ml_graph *graph, ml_subsets *subsets, size_t a, size_t size, ml_entries *kept)
 {
     for (size_t at = graph->edges.starts[a]; at < graph->edges.starts[a + 1] && ml_job_advance(graph->job, 0); at++) {
         const size_t b = graph->edges.indices[at];
-        if (a < b && ml_sparse_find(&graph->known, a, b) == SIZE_MAX &&
-            !end_separates(graph, subsets, a, b, size, limit) && !end_separates(graph, subsets, b, a, size, limit)) {
+        if (a < b && ml_sparse_find(&graph->known, a, b) == SIZE_MAX && !end_separates(graph, subsets, a, b, size) &&
+            !end_separates(graph, subsets, b, a, size)) {
             ml_entries_add(graph->job, kept, a, b, 1);
         }
     }
@@ -114,8 +112,7 @@ static bool run_round(ml_graph *graph, size_t size)
     ml_job *job = graph->job;
     const size_t nodes = graph->correlations.rows;
     const size_t widest = size > 1 ? ml_sparse_widest(&graph->edges) : 1;
-    const double limit = ml_independence_limit(graph->alpha, graph->freedom, size);
-    const float limits[] = {(float)ml_independence_limit(graph->alpha, graph->freedom, 0), (float)limit};
+    const float limits[] = {(float)graph->limits[0], (float)graph->limits[1]};
     g_autofree ml_entries *kept = g_new0(ml_entries, (size_t)job->threads);
     ml_job_stage(job, size > 1 ? "Testing edges on larger sets" : "Testing edges", nodes);
 #pragma omp parallel num_threads(job->threads)
@@ -130,7 +127,7 @@ static bool run_round(ml_graph *graph, size_t size)
                 ml_entries_add(job, &own, a, graph->known.indices[at], 1);
             }
             if (ready && ml_job_advance(job, 1)) {
-                size == 1 ? screen_node(graph, a, limits, &own) : test_node(graph, &subsets, a, size, limit, &own);
+                size == 1 ? screen_node(graph, a, limits, &own) : test_node(graph, &subsets, a, size, &own);
             }
         }
         kept[ml_thread()] = own;
