@@ -25,7 +25,7 @@ static void keep_best(const float *values, const float *scores, size_t genes, si
 bool ml_best_pairs(ml_job *job, size_t mirnas, size_t genes, size_t top, const ml_pair_source *source, ml_sparse *best)
 {
     top = MIN(top, genes);
-    g_auto(ml_sparse) by_mirna = {mirnas, genes, g_new(size_t, mirnas + 1), ml_new(job, uint32_t, mirnas * top),
+    g_auto(ml_sparse) by_mirna = {mirnas, genes, g_new0(size_t, mirnas + 1), ml_new(job, uint32_t, mirnas * top),
                                   ml_new(job, float, mirnas *top)};
     for (size_t mirna = 0; mirna <= mirnas; mirna++) {
         by_mirna.starts[mirna] = mirna * top;

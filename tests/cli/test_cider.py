@@ -44,6 +44,12 @@ def some_known(rng, weights):
     return [(a, b) for a, b in np.argwhere(weights) if (a < MIRNAS) != (b < MIRNAS) and rng.random() < 0.4]
 
 
+def dependence(correlations, *nodes):
+    """The magnitude of the first two's partial correlation."""
+    inverse = np.linalg.inv(correlations[np.ix_(nodes, nodes)])
+    return abs(inverse[0, 1]) / np.sqrt(inverse[0, 0] * inverse[1, 1])
+
+
 def plain_skeleton(values, fixed, alpha, depth):
     correlations, edges = np.corrcoef(values), ~np.eye(len(values), dtype=bool)
     limit = stats.norm.isf(alpha / 2)
@@ -51,9 +57,7 @@ def plain_skeleton(values, fixed, alpha, depth):
         frozen = edges.copy()
         for a, b in np.argwhere(frozen & ~fixed):
             for given in itertools.combinations(set(np.flatnonzero(frozen[a])) - {b}, size):
-                inverse = np.linalg.inv(correlations[np.ix_(*[[a, b, *given]] * 2)])
-                r = inverse[0, 1] / np.sqrt(inverse[0, 0] * inverse[1, 1])
-                if np.sqrt(values.shape[1] - size - 3) * abs(np.arctanh(r)) <= limit:
+                if np.sqrt(values.shape[1] - size - 3) * np.arctanh(dependence(correlations, a, b, *given)) <= limit:
                     edges[a, b] = edges[b, a] = False
                     break
     return edges
@@ -97,8 +101,15 @@ def equivalents(dag, known):
 def check_against_the_class(mirloom, rng, weights, known):
     values = sample(rng, weights, 4000)
     result, arrows = run(mirloom, values, known, alpha=1e-4, max_depth=5)
-    if ((arrows | arrows.T) != (weights + weights.T != 0)).any():
-        return False  # paths that cancel hide an edge from any test
+    correlations = np.corrcoef(values)
+    faint = any(
+        dependence(correlations, a, c, b, *others) < 0.07
+        for a, b, c in colliders(weights != 0)
+        for size in range(5)
+        for others in itertools.combinations(set(range(len(values))) - {a, b, c}, size)
+    )
+    if faint or ((arrows | arrows.T) != (weights + weights.T != 0)).any():
+        return False  # paths that cancel hide an edge or a collider from any test
     dags = list(equivalents(weights != 0, known))
     assert (arrows == np.any(dags, 0)).all()
     labels = names(len(values))
@@ -121,7 +132,7 @@ def check_against_the_class(mirloom, rng, weights, known):
 
 def test_directions_and_effects_are_those_of_every_equivalent_dag(mirloom, rng):
     graphs = [
-        weights for weights in (random_weights(rng, 8, 0.25) for _ in range(20)) if np.count_nonzero(weights) < 10
+        weights for weights in (random_weights(rng, 8, 0.25) for _ in range(24)) if np.count_nonzero(weights) < 10
     ]
     assert sum(check_against_the_class(mirloom, rng, weights, some_known(rng, weights)) for weights in graphs) >= 8
 

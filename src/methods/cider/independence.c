@@ -85,7 +85,7 @@ ML_VECTORISED static double least_of_last(const ml_subsets *subsets, size_t leve
         const double bb = left.bb * v[n] - b[n] * b[n];
         const double squared = ab * ab / (aa * bb);
         const bool valid = (v[n] > ML_DETERMINED) & (aa > ML_DETERMINED * v[n]) & (bb > ML_DETERMINED * v[n]);
-        least = valid & (squared < least) ? squared : least;
+        least = (valid & (squared < least)) ? squared : least;
     }
     return least;
 }

@@ -43,5 +43,5 @@ void ml_subgroups_find(ml_subgroups *search);
 /* Runs the next statement for each `member` of both sets. */
 #define ML_EACH_IN_BOTH(member, first, second, words)                                                                  \
     for (size_t word_ = 0; word_ < (words); word_++)                                                                   \
-        for (uint64_t bits_ = (first)[word_] & (second)[word_], member = 0;                                            \
+        for (uint64_t bits_ = (first)[word_] & (second)[word_], (member) = 0;                                          \
              bits_ && (((member) = 64 * word_ + (uint64_t)__builtin_ctzll(bits_)), true); bits_ &= bits_ - 1)

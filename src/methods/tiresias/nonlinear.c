@@ -35,7 +35,7 @@ static void shut_inputs(const trainer *state, const ml_matrix *first_layer)
 {
     for (size_t row = 0; row < first_layer->rows; row++) {
         for (size_t mirna = 0; mirna < state->batches->mirnas; mirna++) {
-            ml_row(first_layer, row)[mirna] *= state->open[mirna];
+            ml_row(first_layer, row)[mirna] *= (float)state->open[mirna];
         }
     }
 }
