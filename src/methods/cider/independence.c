@@ -9,13 +9,12 @@
 
 enum { WITH_A, WITH_B, VARIANCE, FACTOR, VECTORS };
 
-bool ml_subsets_init(ml_job *job, ml_subsets *subsets, const ml_matrix *correlations, size_t capacity, size_t widest)
+bool ml_subsets_init(ml_job *job, ml_subsets *subsets, const ml_matrix *correlations, size_t capacity)
 {
-    capacity = MIN(capacity, widest);
     *subsets = (ml_subsets){correlations,
                             capacity,
                             .members = ml_new(job, uint32_t, capacity),
-                            .ranking = ml_new(job, uint64_t, widest),
+                            .ranking = ml_new(job, uint64_t, capacity + 1),
                             .gathered = ml_new(job, bool, capacity),
                             .among = ml_new(job, float, capacity *capacity),
                             .levels = ml_new(job, double, capacity *ML_MOST_DEPTH *VECTORS)};
@@ -36,28 +35,28 @@ static double *vector_at(const ml_subsets *subsets, size_t level, size_t which)
     return subsets->levels + (level * VECTORS + which) * subsets->count;
 }
 
-static int descending(const void *first, const void *second)
-{
-    const uint64_t a = *(const uint64_t *)first;
-    const uint64_t b = *(const uint64_t *)second;
-    return (a < b) - (a > b);
-}
-
-void ml_subsets_choose(ml_subsets *subsets, size_t a, size_t b, const uint32_t *neighbours, size_t count, size_t first)
+void ml_subsets_choose(ml_subsets *subsets, size_t a, size_t b, const ml_sparse *edges, size_t end, size_t most,
+                       size_t first)
 {
     const float *with_a = ml_row(subsets->correlations, a);
     const float *with_b = ml_row(subsets->correlations, b);
     size_t others = 0;
-    for (size_t n = 0; n < count; n++) {
-        const uint32_t node = neighbours[n];
+    for (size_t at = edges->starts[end]; at < edges->starts[end + 1]; at++) {
+        const uint32_t node = edges->indices[at];
         const float relevance = node == first ? 2 : fabsf(with_a[node] * with_b[node]);
-        subsets->ranking[others] = (uint64_t)(relevance * 1e9F) << 32 | node;
-        others += node != a && node != b;
+        const uint64_t key = (uint64_t)(relevance * 1e9F) << 32 | node;
+        if (node != a && node != b) {
+            size_t place = others;
+            for (; place > 0 && subsets->ranking[place - 1] < key; place--) {
+                subsets->ranking[place] = subsets->ranking[place - 1];
+            }
+            subsets->ranking[place] = key;
+            others = MIN(others + 1, most);
+        }
     }
-    qsort(subsets->ranking, others, sizeof(uint64_t), descending);
     subsets->a = a;
     subsets->b = b;
-    subsets->count = MIN(others, subsets->capacity);
+    subsets->count = others;
     for (size_t n = 0; n < subsets->count; n++) {
         const uint32_t node = subsets->members[n] = (uint32_t)subsets->ranking[n];
         vector_at(subsets, 0, WITH_A)[n] = with_a[node];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/matrix.h"
+#include "base/sparse.h"
 
 enum { ML_MOST_DEPTH = 20 };
 
@@ -20,14 +21,15 @@ typedef struct {
     size_t a, b;
 } ml_subsets;
 
-/* For at most `capacity` members, chosen from at most `widest` neighbours. */
-bool ml_subsets_init(ml_job *job, ml_subsets *subsets, const ml_matrix *correlations, size_t capacity, size_t widest);
+/* For at most `capacity` members. */
+bool ml_subsets_init(ml_job *job, ml_subsets *subsets, const ml_matrix *correlations, size_t capacity);
 void ml_subsets_clear(ml_subsets *subsets);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_subsets, ml_subsets_clear)
 
-/* Takes as members the neighbours, other than a and b, that correlate most with both. `first`, unless it is SIZE_MAX,
- * is one of them, and becomes member 0. */
-void ml_subsets_choose(ml_subsets *subsets, size_t a, size_t b, const uint32_t *neighbours, size_t count, size_t first);
+/* Takes as members the `most` neighbours of `end`, other than a and b, that correlate most with both. `first`, unless
+ * it is SIZE_MAX, is one of them, and becomes member 0. */
+void ml_subsets_choose(ml_subsets *subsets, size_t a, size_t b, const ml_sparse *edges, size_t end, size_t most,
+                       size_t first);
 
 /* The least squared partial correlation of a and b over the subsets of `size` whose lowest member is from `from` to
  * `to` - 1; infinite if there is none. It returns early with one that is at most `enough`. */

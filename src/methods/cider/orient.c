@@ -48,14 +48,15 @@ static double collider_margin(const ml_graph *graph, ml_subsets *subsets, size_t
     double without = ml_fisher_z(pow(ml_row(&graph->correlations, a)[c], 2), graph->freedom, 0);
     const size_t ends[] = {a, c};
     for (size_t n = 0; n < 2; n++) {
-        ml_subsets_choose(subsets, a, c, graph->edges.indices + graph->edges.starts[ends[n]],
-                          ml_sparse_row_size(&graph->edges, ends[n]), b);
+        ml_subsets_choose(subsets, a, c, &graph->edges, ends[n], MOST_MEMBERS, b);
         for (size_t size = 1; size <= MIN(graph->depth, subsets->count); size++) {
             const double least = ml_subsets_least(subsets, size, 0, 1, graph->limits[size]);
             if (least <= graph->limits[size]) {
                 return 0;
             }
             with = fmin(with, ml_fisher_z(least, graph->freedom, size));
+        }
+        for (size_t size = 1; size <= MIN(graph->depth, subsets->count); size++) {
             without =
                 fmin(without, ml_fisher_z(ml_subsets_least(subsets, size, 1, SIZE_MAX, -1), graph->freedom, size));
         }
@@ -164,7 +165,6 @@ bool ml_orient(ml_graph *graph, const ml_entries *arrows)
 {
     ml_job *job = graph->job;
     const size_t nodes = graph->edges.rows;
-    const size_t widest = ml_sparse_widest(&graph->edges);
     g_autofree uint32_t *queue = g_new(uint32_t, nodes);
     g_autofree uint32_t *visits = g_new0(uint32_t, nodes);
     g_autofree ml_entries *found = g_new0(ml_entries, nodes);
@@ -181,7 +181,7 @@ bool ml_orient(ml_graph *graph, const ml_entries *arrows)
 #pragma omp parallel num_threads(job->threads)
     {
         g_auto(ml_subsets) subsets = {0};
-        const bool ready = ml_subsets_init(job, &subsets, &graph->correlations, MOST_MEMBERS, widest);
+        const bool ready = ml_subsets_init(job, &subsets, &graph->correlations, MOST_MEMBERS);
 #pragma omp for schedule(dynamic, 4)
         for (size_t b = 0; b < nodes; b++) {
             if (ready && ml_job_advance(job, 1)) {

@@ -6,8 +6,8 @@
 #include "base/simd.h"
 #include "methods/cider/graph.h"
 
-enum { TILE = 128, RUN = 64 };
-static const double MOST_SUBSETS = 1e6; /* for one end of one edge at one size */
+enum { TILE = 128, RUN = 64, FEW = 16 };
+static const double MOST_SUBSETS = 1e5; /* for one end of one edge at one size */
 
 static void correlate(const ml_graph *graph)
 {
@@ -75,23 +75,29 @@ ML_VECTORISED static void screen_node(const ml_graph *graph, size_t a, const flo
     }
 }
 
-static bool end_separates(const ml_graph *graph, ml_subsets *subsets, size_t end, size_t other, size_t size)
+static bool end_separates(const ml_graph *graph, ml_subsets *subsets, size_t end, size_t other, size_t size,
+                          size_t most)
 {
-    const ml_sparse *edges = &graph->edges;
-    if (ml_sparse_row_size(edges, end) <= size) {
-        return false;
-    }
-    ml_subsets_choose(subsets, end, other, edges->indices + edges->starts[end], ml_sparse_row_size(edges, end),
-                      SIZE_MAX);
+    ml_subsets_choose(subsets, end, other, &graph->edges, end, most, SIZE_MAX);
     return ml_subsets_least(subsets, size, 0, SIZE_MAX, graph->limits[size]) <= graph->limits[size];
+}
+
+/* Most edges fall to the likeliest few neighbours, so those of both ends are tried before all. */
+static bool separated(const ml_graph *graph, ml_subsets *subsets, size_t a, size_t b, size_t size)
+{
+    const size_t few = MIN(FEW, subsets->capacity);
+    return end_separates(graph, subsets, a, b, size, few) || end_separates(graph, subsets, b, a, size, few) ||
+           (ml_sparse_row_size(&graph->edges, a) > few + 1 &&
+            end_separates(graph, subsets, a, b, size, subsets->capacity)) ||
+           (ml_sparse_row_size(&graph->edges, b) > few + 1 &&
+            end_separates(graph, subsets, b, a, size, subsets->capacity));
 }
 
 static void test_node(const ml_graph *graph, ml_subsets *subsets, size_t a, size_t size, ml_entries *kept)
 {
     for (size_t at = graph->edges.starts[a]; at < graph->edges.starts[a + 1] && ml_job_advance(graph->job, 0); at++) {
         const size_t b = graph->edges.indices[at];
-        if (a < b && ml_sparse_find(&graph->known, a, b) == SIZE_MAX && !end_separates(graph, subsets, a, b, size) &&
-            !end_separates(graph, subsets, b, a, size)) {
+        if (a < b && ml_sparse_find(&graph->known, a, b) == SIZE_MAX && !separated(graph, subsets, a, b, size)) {
             ml_entries_add(graph->job, kept, a, b, 1);
         }
     }
@@ -111,7 +117,6 @@ static bool run_round(ml_graph *graph, size_t size)
 {
     ml_job *job = graph->job;
     const size_t nodes = graph->correlations.rows;
-    const size_t widest = size > 1 ? ml_sparse_widest(&graph->edges) : 1;
     const float limits[] = {(float)graph->limits[0], (float)graph->limits[1]};
     g_autofree ml_entries *kept = g_new0(ml_entries, (size_t)job->threads);
     ml_job_stage(job, size > 1 ? "Testing edges on larger sets" : "Testing edges", nodes);
@@ -119,8 +124,7 @@ static bool run_round(ml_graph *graph, size_t size)
     {
         g_auto(ml_subsets) subsets = {0};
         ml_entries own = {0};
-        const bool ready =
-            size == 1 || ml_subsets_init(job, &subsets, &graph->correlations, most_members(size), widest);
+        const bool ready = size == 1 || ml_subsets_init(job, &subsets, &graph->correlations, most_members(size));
 #pragma omp for schedule(dynamic, 4)
         for (size_t a = 0; a < nodes; a++) {
             for (size_t at = graph->known.starts[a]; at < graph->known.starts[a + 1]; at++) {
