@@ -6,13 +6,25 @@
 #include "analysis/simulate.h"
 #include "base/random.h"
 
-static const double BASELINE = 10;
+static const float BASELINE = 10;
 
 typedef struct {
     ml_job *job;
     gsl_rng *random;
     double parents;
 } generator;
+
+static float *cleared_row(const ml_matrix *values, size_t row)
+{
+    return memset(ml_row(values, row), 0, values->columns * sizeof(float));
+}
+
+static void add_baseline(const ml_matrix *values)
+{
+    for (size_t cell = 0; cell < values->rows * values->columns; cell++) {
+        values->values[cell] += BASELINE;
+    }
+}
 
 /* A node without parents is normal, and the others have exponential noise. Both have variance 1. */
 static void add_noise(const generator *state, float *values, size_t samples, size_t parents)
@@ -22,17 +34,20 @@ static void add_noise(const generator *state, float *values, size_t samples, siz
     }
 }
 
-/* Each of `sources` is a parent by chance. Adds their effects to `values`, lists them, and returns their number. */
-static size_t add_parents(const generator *state, const ml_matrix *sources, double expected, size_t node, float *values,
+/* Each of `sources` is a parent by chance. Adds their effects to `values`, lists them in any `edges`, and returns their
+ * number. */
+static size_t add_parents(const generator *state, const ml_matrix *sources, size_t node, float *values,
                           ml_entries *edges)
 {
     size_t parents = 0;
     for (size_t source = 0; source < sources->rows; source++) {
-        if (gsl_rng_uniform(state->random) * (double)sources->rows < expected) {
+        if (gsl_rng_uniform(state->random) * (double)sources->rows < state->parents) {
             const double draw = 1.8 * gsl_rng_uniform(state->random) - 0.9;
             const float weight = (float)(draw + copysign(0.1, draw));
             cblas_saxpy((int)sources->columns, weight, ml_row(sources, source), 1, values, 1);
-            ml_entries_add(state->job, edges, node, source, weight);
+            if (edges) {
+                ml_entries_add(state->job, edges, node, source, weight);
+            }
             parents++;
         }
     }
@@ -71,22 +86,25 @@ static bool generate(ml_job *job, const mirloom_options *options, ml_simulation 
     const generator state = {job, random, ml_option_real(options, "parents")};
     g_auto(ml_entries) to_mirnas = {0};
     g_auto(ml_entries) from_mirnas = {0};
-    g_auto(ml_entries) from_tfs = {0};
     ml_job_stage(job, "Simulating", x->rows + y->rows);
-    for (size_t node = 0; node < x->rows + y->rows && ml_job_advance(job, 1); node++) {
-        const bool is_mirna = node >= tf_count && node < tf_count + x->rows;
-        const size_t row = node < tf_count ? node : is_mirna ? node - tf_count : node - x->rows;
-        float *values = memset(ml_row(is_mirna ? x : y, row), 0, samples * sizeof(float));
-        size_t parents = node < tf_count
-                             ? 0
-                             : add_parents(&state, &tfs, state.parents, row, values, is_mirna ? &to_mirnas : &from_tfs);
-        parents += node < tf_count || is_mirna ? 0 : add_parents(&state, x, state.parents, row, values, &from_mirnas);
-        add_noise(&state, values, samples, parents);
+    for (size_t tf = 0; tf < tf_count && ml_job_advance(job, 1); tf++) {
+        add_noise(&state, cleared_row(y, tf), samples, 0);
     }
-    for (size_t cell = 0; !job->interrupted && cell < (x->rows + y->rows) * samples; cell++) {
-        *(cell < x->rows * samples ? &x->values[cell] : &y->values[cell - x->rows * samples]) += (float)BASELINE;
+    for (size_t mirna = 0; mirna < x->rows && ml_job_advance(job, 1); mirna++) {
+        float *values = cleared_row(x, mirna);
+        add_noise(&state, values, samples, add_parents(&state, &tfs, mirna, values, &to_mirnas));
     }
-    return ml_job_ok(job) && ml_sparse_build(job, &simulation->effects, y->rows, x->rows, &from_mirnas, 1, ML_VALUED) &&
+    for (size_t gene = tf_count; gene < y->rows && ml_job_advance(job, 1); gene++) {
+        float *values = cleared_row(y, gene);
+        const size_t tf_parents = add_parents(&state, &tfs, gene, values, NULL);
+        add_noise(&state, values, samples, tf_parents + add_parents(&state, x, gene, values, &from_mirnas));
+    }
+    if (!ml_job_ok(job)) {
+        return false;
+    }
+    add_baseline(x);
+    add_baseline(y);
+    return ml_sparse_build(job, &simulation->effects, y->rows, x->rows, &from_mirnas, 1, ML_VALUED) &&
            reveal(job, &from_mirnas, ml_option_real(options, "known-share"), false, study, &study->known) &&
            reveal(job, &to_mirnas, ml_option_real(options, "tf-share"), true, study, &study->tf_mirna);
 }

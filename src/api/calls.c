@@ -22,6 +22,12 @@ static bool validate(const mirloom_options *options, const char *commands, mirlo
            ml_options_validate(options, error);
 }
 
+/* For a call that is a whole command, and so needs its required options. */
+static bool validate_whole(const mirloom_options *options, const char *command, mirloom_error *error)
+{
+    return validate(options, command, error) && ml_options_require(options, error);
+}
+
 static ml_job start_job(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_error *error)
 {
     return ml_job_start(monitor, error, (int)ml_option_count(options, "threads"), ml_option_count(options, "seed"));
@@ -114,7 +120,7 @@ mirloom_status mirloom_result_write(const mirloom_result *result, const mirloom_
 
 mirloom_status mirloom_diff(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_error *error)
 {
-    if (!validate(options, "diff", error) || !ml_options_require(options, error)) {
+    if (!validate_whole(options, "diff", error)) {
         return error->status;
     }
     g_auto(ml_job) job = start_job(options, monitor, error);
@@ -130,7 +136,7 @@ mirloom_status mirloom_diff(const mirloom_options *options, const mirloom_monito
 
 mirloom_status mirloom_predict(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_error *error)
 {
-    if (!validate(options, "predict", error) || !ml_options_require(options, error)) {
+    if (!validate_whole(options, "predict", error)) {
         return error->status;
     }
     g_auto(ml_job) job = start_job(options, monitor, error);
@@ -148,7 +154,7 @@ mirloom_status mirloom_predict(const mirloom_options *options, const mirloom_mon
 
 mirloom_status mirloom_simulate(const mirloom_options *options, const mirloom_monitor *monitor, mirloom_error *error)
 {
-    if (!validate(options, "simulate", error) || !ml_options_require(options, error)) {
+    if (!validate_whole(options, "simulate", error)) {
         return error->status;
     }
     g_auto(ml_job) job = start_job(options, monitor, error);
@@ -181,7 +187,7 @@ mirloom_status mirloom_evaluate(const mirloom_options *options, const mirloom_mo
                                 mirloom_error *error)
 {
     *metrics = NULL;
-    if (!validate(options, "evaluate", error) || !ml_options_require(options, error)) {
+    if (!validate_whole(options, "evaluate", error)) {
         return error->status;
     }
     g_auto(ml_job) job = start_job(options, monitor, error);

@@ -83,3 +83,15 @@ double *ml_matrix_gram(ml_job *job, const ml_matrix *a)
     }
     return ml_job_ok(job) ? g_steal_pointer(&gram) : NULL;
 }
+
+void ml_matrix_cross_in_tiles(ml_job *job, const ml_matrix *a, const ml_matrix *b, const ml_matrix *product,
+                              size_t tile)
+{
+#pragma omp parallel for num_threads(job->threads) schedule(dynamic)
+    for (size_t first = 0; first < a->rows; first += tile) {
+        const ml_matrix rows = ml_matrix_rows(a, first, tile);
+        if (ml_job_advance(job, rows.rows)) {
+            ml_matrix_cross(&rows, b, ml_row(product, first));
+        }
+    }
+}

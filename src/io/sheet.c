@@ -138,3 +138,12 @@ ml_sheet *ml_sheet_read(ml_job *job, const char *path)
     }
     return g_steal_pointer(&sheet);
 }
+
+const char **ml_sheet_column(const ml_sheet *sheet, size_t column)
+{
+    const char **cells = g_new(const char *, sheet->rows->len);
+    for (size_t row = 0; row < sheet->rows->len; row++) {
+        cells[row] = ml_sheet_cell(sheet, row, column);
+    }
+    return cells;
+}

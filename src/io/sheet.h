@@ -23,3 +23,6 @@ static inline size_t ml_sheet_line(const ml_sheet *sheet, size_t row)
 {
     return g_array_index(sheet->rows, ml_line, row).line;
 }
+
+/* A new list of a sheet's cells in one column. */
+const char **ml_sheet_column(const ml_sheet *sheet, size_t column);

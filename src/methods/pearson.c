@@ -140,8 +140,7 @@ static bool fit(ml_job *job, const mirloom_study *study, const mirloom_options *
                                                                    : -1;
     const double freedom = (double)ml_study_freedom(study) - 1;
     scan state = {job, &x, &y, sign, NULL};
-    if (!ml_standardise(job, &study->design, &study->mirna.values, &x) ||
-        !ml_standardise(job, &study->design, &study->mrna.values, &y) ||
+    if (!ml_standardise_study(job, study, &x, &y) ||
         !(study->candidates.starts ? test_candidates(&state, &study->candidates, freedom, network)
                                    : test_all_pairs(&state, ml_option_count(options, "top"), freedom, network))) {
         return false;

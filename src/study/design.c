@@ -14,7 +14,8 @@ static const double DEPENDENT = 1e-7; /* the share of a column's length below wh
 
 typedef struct {
     ml_job *job;
-    mirloom_study *study;
+    mirloom_study *study; /* NULL where the design is only rebuilt */
+    ml_design *design;
     const ml_sheet *sheet;
     size_t samples;
     GArray *rows;           /* each sample's row of the sheet */
@@ -27,7 +28,7 @@ static bool add_column(builder *state, const char *name, const double *values)
     const int count = (int)state->samples;
     g_autofree double *rest = g_memdup2(values, state->samples * sizeof *values);
     double length = 0;
-    for (size_t pass = 0, rank = state->study->design.names->len; pass < 2; pass++) {
+    for (size_t pass = 0, rank = state->design->names->len; pass < 2; pass++) {
         for (size_t row = 0; row < rank; row++) {
             const double *axis = &g_array_index(state->basis, double, row * state->samples);
             cblas_daxpy(count, -cblas_ddot(count, axis, 1, rest, 1), axis, 1, rest, 1);
@@ -41,7 +42,7 @@ static bool add_column(builder *state, const char *name, const double *values)
     cblas_dscal(count, 1 / left, rest, 1);
     g_array_append_vals(state->basis, rest, (guint)count);
     g_array_append_vals(state->values, values, (guint)count);
-    g_ptr_array_add(state->study->design.names, ml_printable(name));
+    g_ptr_array_add(state->design->names, ml_printable(name));
     return true;
 }
 
@@ -334,7 +335,7 @@ bool ml_design_read(ml_job *job, const mirloom_options *options, mirloom_study *
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) basis = g_array_new(FALSE, FALSE, sizeof(double));
-    builder state = {job, study, sheet, 0, rows, values, basis};
+    builder state = {job, study, &study->design, sheet, 0, rows, values, basis};
     if (path && (!columns || !read_groups(&state, options, samples, columns))) {
         return false;
     }
@@ -359,18 +360,18 @@ bool ml_design_read(ml_job *job, const mirloom_options *options, mirloom_study *
            to_matrix(job, basis, state.samples, &study->design.basis);
 }
 
-bool ml_design_rebuild(ml_job *job, mirloom_study *study, const ml_matrix *stored)
+bool ml_design_rebuild(ml_job *job, ml_design *design, const ml_matrix *stored)
 {
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     g_autoptr(GArray) basis = g_array_new(FALSE, FALSE, sizeof(double));
     g_autofree double *column = g_new(double, stored->columns);
-    builder state = {job, study, NULL, stored->columns, NULL, values, basis};
+    builder state = {job, NULL, design, NULL, stored->columns, NULL, values, basis};
     for (size_t row = 0; row < stored->rows; row++) {
         for (size_t n = 0; n < stored->columns; n++) {
             column[n] = row ? ml_row(stored, row)[n] : 1;
         }
         add_column(&state, "", column);
     }
-    return to_matrix(job, values, state.samples, &study->design.values) &&
-           to_matrix(job, basis, state.samples, &study->design.basis);
+    return to_matrix(job, values, state.samples, &design->values) &&
+           to_matrix(job, basis, state.samples, &design->basis);
 }

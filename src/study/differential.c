@@ -58,7 +58,7 @@ static void mark_level(const mirloom_study *study, const char *level, float *row
 }
 
 /* All but the contrast: the covariates, other than the group itself, and the groups that are not compared. */
-static bool build_nuisance(ml_job *job, const mirloom_study *study, const comparison *groups, mirloom_study *holder)
+static bool build_nuisance(ml_job *job, const mirloom_study *study, const comparison *groups, ml_design *nuisance)
 {
     const ml_matrix *design = &study->design.values;
     g_autofree char *own = g_strconcat(study->group_column, "=", NULL);
@@ -77,7 +77,7 @@ static bool build_nuisance(ml_job *job, const mirloom_study *study, const compar
             mark_level(study, groups->levels->pdata[level], ml_row(&rows, rows.rows++));
         }
     }
-    return ml_design_rebuild(job, holder, &rows);
+    return ml_design_rebuild(job, nuisance, &rows);
 }
 
 static bool test_assay(ml_job *job, const ml_assay *assay, const char *kind, const ml_design *nuisance,
@@ -123,17 +123,17 @@ mirloom_table *ml_differential(ml_job *job, const mirloom_study *study, const ch
         }
     }
     comparison groups = {levels, {0}};
-    g_autoptr(mirloom_study) holder = ml_study_new();
+    g_auto(ml_design) nuisance = ml_design_new();
     g_autofree float *marks = g_new(float, samples);
     g_auto(ml_standardised) cases = {0};
-    if (!choose_sides(job, study, contrast, &groups) || !build_nuisance(job, study, &groups, holder)) {
+    if (!choose_sides(job, study, contrast, &groups) || !build_nuisance(job, study, &groups, &nuisance)) {
         return NULL;
     }
     mark_level(study, levels->pdata[groups.sides[0]], marks);
-    if (!ml_standardise(job, &holder->design, &(ml_matrix){1, samples, marks}, &cases)) {
+    if (!ml_standardise(job, &nuisance, &(ml_matrix){1, samples, marks}, &cases)) {
         return NULL;
     }
-    if (cases.lengths[0] == 0 || samples < holder->design.basis.rows + 2) {
+    if (cases.lengths[0] == 0 || samples < nuisance.basis.rows + 2) {
         ml_error_set(
             job->error, MIRLOOM_BAD_INPUT, NULL, 0, "The groups of '%s' cannot be compared: %s", study->group_column,
             cases.lengths[0] == 0 ? "they follow from the covariates. Leave those out of --covariates."
@@ -143,8 +143,8 @@ mirloom_table *ml_differential(ml_job *job, const mirloom_study *study, const ch
     ml_job_note(job, "groups: fold changes are '%s' over '%s'.", (const char *)levels->pdata[groups.sides[0]],
                 (const char *)levels->pdata[groups.sides[1]]);
     g_autoptr(mirloom_table) table = ml_table_new("diff", "$kind $feature log2_fold_change t p_value q_value");
-    return test_assay(job, &study->mirna, "mirna", &holder->design, &cases, table) &&
-                   test_assay(job, &study->mrna, "gene", &holder->design, &cases, table)
+    return test_assay(job, &study->mirna, "mirna", &nuisance, &cases, table) &&
+                   test_assay(job, &study->mrna, "gene", &nuisance, &cases, table)
                ? g_steal_pointer(&table)
                : NULL;
 }

@@ -61,7 +61,7 @@ mirloom_study *ml_study_load(ml_job *job, const ml_stored *stored)
         ml_read_array(job, stored, "study/mirna", mirnas, 0, &study->mirna.values) &&
         ml_read_array(job, stored, "study/mrna", genes, study->mirna.values.columns, &study->mrna.values) &&
         ml_read_array(job, stored, "study/design", 0, ml_study_samples(study), &design) &&
-        ml_design_rebuild(job, study, &design) &&
+        ml_design_rebuild(job, &study->design, &design) &&
         load_pairs(job, stored, "study/candidates", genes, mirnas, true, &study->candidates) &&
         load_pairs(job, stored, "study/ppi", genes, genes, false, &study->ppi) &&
         load_pairs(job, stored, "study/known", genes, mirnas, true, &study->known) &&

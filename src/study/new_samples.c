@@ -31,24 +31,29 @@ static GPtrArray *find_rows(const ml_expression *table, const ml_assay *assay, s
     return lists;
 }
 
-static ml_expression *read_table(ml_job *job, const mirloom_options *options, const ml_assay *assay)
+static ml_expression *read_table(ml_job *job, const mirloom_options *options)
 {
     const GPtrArray *paths = ml_option_list(options, "mirna");
     g_autoptr(GArray) files = ml_expression_files_new();
     for (guint n = 0; n < paths->len; n++) {
         ml_expression_files_add(files, paths->pdata[n]);
     }
-    g_autoptr(ml_expression) table = ml_expression_files_read(job, files, ml_decimal_option(options));
-    size_t found = 0;
-    if (table) {
-        g_ptr_array_unref(find_rows(table, assay, &found));
-    }
+    return ml_expression_files_read(job, files, ml_decimal_option(options));
+}
+
+/* As find_rows, but turns a table whose columns have the miRNAs. */
+static GPtrArray *orient_and_find(ml_job *job, ml_expression **table, const ml_assay *assay, size_t *found)
+{
+    g_autoptr(GPtrArray) lists = find_rows(*table, assay, found);
     g_autoptr(ml_expression) turned =
-        table && !found && table->may_turn && table->named_rows ? ml_expression_transpose(job, table, NULL) : NULL;
-    if (turned) {
-        g_ptr_array_unref(find_rows(turned, assay, &found));
+        !*found && (*table)->may_turn && (*table)->named_rows ? ml_expression_transpose(job, *table, NULL) : NULL;
+    g_autoptr(GPtrArray) turned_lists = turned ? find_rows(turned, assay, found) : NULL;
+    if (!turned || !*found) {
+        return g_steal_pointer(&lists);
     }
-    return turned && found ? g_steal_pointer(&turned) : g_steal_pointer(&table);
+    ml_expression_free(*table);
+    *table = g_steal_pointer(&turned);
+    return g_steal_pointer(&turned_lists);
 }
 
 /* Rows of one name are merged by the rule that the study's were. */
@@ -103,12 +108,12 @@ static bool transform_like(ml_job *job, const ml_stored *result, const char *pat
 bool ml_read_new_samples(ml_job *job, const ml_stored *result, const mirloom_options *options, mirloom_study *study)
 {
     ml_assay *assay = &study->mirna;
-    g_autoptr(ml_expression) table = read_table(job, options, assay);
+    g_autoptr(ml_expression) table = read_table(job, options);
     if (!table) {
         return false;
     }
     size_t found = 0;
-    g_autoptr(GPtrArray) lists = find_rows(table, assay, &found);
+    g_autoptr(GPtrArray) lists = orient_and_find(job, &table, assay, &found);
     if ((double)found < (1 - MOST_ABSENT) * (double)assay->values.rows) {
         g_autofree const char **names = ml_row_names(table);
         g_autofree char *theirs = ml_examples(names, table->rows->len);

@@ -18,15 +18,6 @@ static const char EMPTY[] = "has no values";
 static const char UNPAIRED[] = "has no partner in the other table";
 static const char REPEATED[] = "repeats a sample";
 
-const char **ml_sheet_column(const ml_sheet *sheet, size_t column)
-{
-    const char **cells = g_new(const char *, sheet->rows->len);
-    for (size_t row = 0; row < sheet->rows->len; row++) {
-        cells[row] = ml_sheet_cell(sheet, row, column);
-    }
-    return cells;
-}
-
 static const char *column_name(const pairer *state, size_t assay, size_t column)
 {
     return state->tables[assay]->columns->pdata[column];

@@ -15,6 +15,3 @@ typedef struct {
 
 /* A GArray of ml_sample, sorted. `map` may be NULL. */
 GArray *ml_pair_samples(ml_job *job, mirloom_study *study, ml_expression *const *tables, const ml_sheet *map);
-
-/* A new list of a sheet's cells in one column. */
-const char **ml_sheet_column(const ml_sheet *sheet, size_t column);

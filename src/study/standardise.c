@@ -84,6 +84,12 @@ bool ml_standardise(ml_job *job, const ml_design *design, const ml_matrix *value
     return true;
 }
 
+bool ml_standardise_study(ml_job *job, const mirloom_study *study, ml_standardised *x, ml_standardised *y)
+{
+    return ml_standardise(job, &study->design, &study->mirna.values, x) &&
+           ml_standardise(job, &study->design, &study->mrna.values, y);
+}
+
 float *ml_correlate_pairs(ml_job *job, const ml_matrix *x, const ml_matrix *y, const ml_sparse *pairs)
 {
     g_autofree float *correlations = ml_new(job, float, ml_sparse_count(pairs));

@@ -13,6 +13,9 @@ bool ml_standardise(ml_job *job, const ml_design *design, const ml_matrix *value
 void ml_standardised_clear(ml_standardised *standardised);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_standardised, ml_standardised_clear)
 
+/* Both tables, by the study's design. */
+bool ml_standardise_study(ml_job *job, const mirloom_study *study, ml_standardised *x, ml_standardised *y);
+
 /* The same for a few rows, in place and on this thread. `lengths` may be NULL. */
 void ml_standardise_rows(const ml_design *design, const ml_matrix *rows, double *lengths);
 

@@ -2,10 +2,22 @@
 
 enum { STRING_BLOCK = 1 << 16 };
 
+ml_design ml_design_new(void)
+{
+    return (ml_design){.names = g_ptr_array_new_with_free_func(g_free)};
+}
+
+void ml_design_clear(ml_design *design)
+{
+    g_ptr_array_unref(design->names);
+    ml_matrix_clear(&design->values);
+    ml_matrix_clear(&design->basis);
+}
+
 mirloom_study *ml_study_new(void)
 {
     mirloom_study *study = g_new0(mirloom_study, 1);
-    study->design.names = g_ptr_array_new_with_free_func(g_free);
+    study->design = ml_design_new();
     study->account.steps = ml_table_new("steps", "$what $step kept");
     study->account.names = ml_table_new("names", "$source $name $outcome $detail");
     study->strings = g_string_chunk_new(STRING_BLOCK);
@@ -27,9 +39,7 @@ void mirloom_study_free(mirloom_study *study)
     clear_assay(&study->mirna);
     clear_assay(&study->mrna);
     g_free(study->samples);
-    g_ptr_array_unref(study->design.names);
-    ml_matrix_clear(&study->design.values);
-    ml_matrix_clear(&study->design.basis);
+    ml_design_clear(&study->design);
     ml_sparse_clear(&study->candidates);
     ml_sparse_clear(&study->ppi);
     ml_sparse_clear(&study->known);

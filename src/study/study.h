@@ -21,6 +21,10 @@ typedef struct {
     ml_matrix basis;  /* orthonormal rows that span the same space */
 } ml_design;
 
+ml_design ml_design_new(void);
+void ml_design_clear(ml_design *design);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ml_design, ml_design_clear)
+
 /* What became of the input. */
 typedef struct {
     mirloom_table *steps; /* what, step, kept */

@@ -134,8 +134,7 @@ static bool fit_with(ml_job *job, const mirloom_study *study, const mirloom_opti
                             "--select-by or --select.",
                             nodes, MOST_NODES);
     }
-    if (!ml_standardise(job, &study->design, &study->mirna.values, &graph.x) ||
-        !ml_standardise(job, &study->design, &study->mrna.values, &graph.y) ||
+    if (!ml_standardise_study(job, study, &graph.x, &graph.y) ||
         !ml_sparse_build(job, &graph.known, nodes, nodes, arrows, 1, ML_SYMMETRIC) || !ml_find_skeleton(&graph) ||
         !ml_orient(&graph, arrows)) {
         return false;

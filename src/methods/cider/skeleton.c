@@ -12,24 +12,17 @@ static const double MOST_SUBSETS = 1e5; /* for one end of one edge at one size *
 static void correlate(const ml_graph *graph)
 {
     const size_t nodes = graph->correlations.rows;
-    ml_matrix all = {0};
+    g_auto(ml_matrix) all = {0};
     if (!ml_matrix_init(graph->job, &all, nodes, graph->x.rows.columns)) {
         return;
     }
     memcpy(all.values, graph->x.rows.values, graph->mirnas * all.columns * sizeof(float));
     memcpy(ml_row(&all, graph->mirnas), graph->y.rows.values, graph->y.rows.rows * all.columns * sizeof(float));
     ml_job_stage(graph->job, "Correlating", nodes);
-#pragma omp parallel for num_threads(graph->job->threads) schedule(dynamic)
-    for (size_t first = 0; first < nodes; first += TILE) {
-        const ml_matrix tile = ml_matrix_rows(&all, first, TILE);
-        if (ml_job_advance(graph->job, tile.rows)) {
-            ml_matrix_cross(&tile, &all, ml_row(&graph->correlations, first));
-        }
-        for (size_t node = first; node < first + tile.rows; node++) {
-            ml_row(&graph->correlations, node)[node] = 1;
-        }
+    ml_matrix_cross_in_tiles(graph->job, &all, &all, &graph->correlations, TILE);
+    for (size_t node = 0; node < nodes; node++) {
+        ml_row(&graph->correlations, node)[node] = 1;
     }
-    ml_matrix_clear(&all);
 }
 
 /* `a` and `b` are a third node's correlations with the two. It is their neighbour if either square is above `near`. */

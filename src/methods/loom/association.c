@@ -129,23 +129,12 @@ bool ml_whitening_init(ml_job *job, ml_whitening *whitening, const ml_design *de
     return ml_job_ok(job);
 }
 
-static void cross_in_parallel(ml_job *job, const ml_matrix *a, const ml_matrix *b, const ml_matrix *product)
-{
-#pragma omp parallel for num_threads(job->threads) schedule(dynamic)
-    for (size_t first = 0; first < a->rows; first += TILE) {
-        const ml_matrix tile = ml_matrix_rows(a, first, TILE);
-        if (ml_job_advance(job, tile.rows)) {
-            ml_matrix_cross(&tile, b, ml_row(product, first));
-        }
-    }
-}
-
 /* probes = (I + c X X')^-1 X: a ridge regression of each family on the others, which leaves what is its own. */
 static bool free_of_each_other(ml_job *job, const ml_matrix *x, double overlap, const ml_association *association)
 {
     const ml_matrix *gram = &association->coupling;
     const ml_matrix *probes = &association->probes;
-    cross_in_parallel(job, x, x, gram);
+    ml_matrix_cross_in_tiles(job, x, x, gram, TILE);
     cblas_sscal((int)(x->rows * x->rows), (float)(overlap * (double)x->columns / (double)x->rows), gram->values, 1);
     for (size_t family = 0; family < x->rows; family++) {
         ml_row(gram, family)[family] += 1;
@@ -196,8 +185,8 @@ bool ml_associate(ml_job *job, const ml_whitening *whitening, const uint32_t *or
     if (!free_of_each_other(job, &x, whitening->rule.overlap, association)) {
         return false;
     }
-    cross_in_parallel(job, &whitening->y.rows, &association->probes, &association->z);
-    cross_in_parallel(job, &x, &association->probes, &association->coupling);
+    ml_matrix_cross_in_tiles(job, &whitening->y.rows, &association->probes, &association->z, TILE);
+    ml_matrix_cross_in_tiles(job, &x, &association->probes, &association->coupling, TILE);
     for (size_t family = 0; family < families; family++) {
         const float own = ml_row(&association->coupling, family)[family];
         cblas_sscal((int)families, own > 0 ? 1 / own : 0, ml_row(&association->coupling, family), 1);

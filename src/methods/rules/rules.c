@@ -171,8 +171,7 @@ static bool fit_rules(ml_job *job, const mirloom_study *study, const mirloom_opt
                          ml_option_real(options, "min-correlation"), ml_option_real(options, "min-confidence"),
                          ml_option_count(options, "min-coverage")};
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
-    if (!ml_standardise(job, &study->design, &study->mirna.values, &fit.x) ||
-        !ml_standardise(job, &study->design, &study->mrna.values, &fit.y) || !ml_rule_space_fill(job, &fit.space) ||
+    if (!ml_standardise_study(job, study, &fit.x, &fit.y) || !ml_rule_space_fill(job, &fit.space) ||
         !search_all(&fit, found) || !describe_pairs(&fit, network)) {
         return false;
     }

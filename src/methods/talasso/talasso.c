@@ -109,7 +109,7 @@ static bool solve_gene(const model *fit, const pass *plan, double overall_limit,
 
 static bool run_pass(model *fit, const pass *plan)
 {
-    const double limit = global_limit(fit, plan->products);
+    const double limit = fit->global ? global_limit(fit, plan->products) : 0;
     const size_t widest = ml_sparse_widest(fit->pairs);
     bool solved = true;
 #pragma omp parallel num_threads(fit->job->threads) reduction(&& : solved)
@@ -236,8 +236,7 @@ static bool fit_talasso(ml_job *job, const mirloom_study *study, const mirloom_o
     g_auto(model) fit = {job, study, ml_option_is(options, "penalty", "global"), .solved = true};
     double kappa = ml_option_real(options, "kappa");
     if (!(fit.pairs = ml_pairs_to_fit(job, study, &fit.all_pairs)) ||
-        !ml_standardise(job, &study->design, &study->mirna.values, &fit.x) ||
-        !ml_standardise(job, &study->design, &study->mrna.values, &fit.y) ||
+        !ml_standardise_study(job, study, &fit.x, &fit.y) ||
         !ml_products_init(job, &fit.whole, &fit.x.rows, &fit.y.rows, fit.pairs) ||
         (isnan(kappa) && !choose_kappa(&fit, options, network, &kappa))) {
         return false;

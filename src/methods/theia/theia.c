@@ -70,8 +70,7 @@ static bool start(model *fit)
                            json_pack("{si sf sf sf}", "modules", (int)modules, "lambda2", lambda2, "lambda3", lambda3,
                                      "gene_threshold", fit->gene_threshold));
     fit->history = ml_network_add_table(fit->network, "model/cost", "iteration cost regression pairs ppi");
-    return ml_standardise(fit->job, &study->design, &study->mirna.values, &fit->x) &&
-           ml_standardise(fit->job, &study->design, &study->mrna.values, &fit->y) &&
+    return ml_standardise_study(fit->job, study, &fit->x, &fit->y) &&
            ml_weights_init(fit->job, &fit->weights, &fit->x.rows, &fit->y.rows, &study->candidates,
                            ml_option_real(fit->options, "beta"), lambda3 / (mirnas * genes)) &&
            ml_factors_init(fit->job, &fit->factors, problem) && ml_factors_seed(fit->job, &fit->factors);

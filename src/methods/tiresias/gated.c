@@ -1,7 +1,5 @@
 #include "methods/tiresias/gated.h"
 
-#include <omp.h>
-
 #include "stats/adam.h"
 
 enum { PARTS = 32, PAIRS_FOR_A_THREAD = 1000 };
@@ -206,7 +204,7 @@ bool ml_gated_train(ml_job *job, ml_gated *network, const ml_gated_training *tra
         }
         for (size_t step = 0; step < training->steps; step++) {
             const double done = (double)step / (double)training->steps;
-            const bool going = memory && ml_job_advance(job, omp_get_thread_num() == 0);
+            const bool going = memory && ml_job_advance(job, ml_thread() == 0);
             double all_open = 0;
             for (size_t part = 0; part < PARTS; part++) {
                 all_open += open[step % 2][part];
